@@ -1,0 +1,53 @@
+"""Every exception that Interlock raises or asks tools to raise."""
+
+from datetime import timedelta
+
+
+class ToolError(Exception):
+    """Raised by a tool: it certainly changed nothing, and the model is shown the message."""
+
+
+class Unavailable(Exception):
+    """Raised by a tool: it certainly changed nothing, and is worth trying again later."""
+
+    def __init__(self, message: str = "", *, retry_after: float | timedelta | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = (
+            retry_after.total_seconds() if isinstance(retry_after, timedelta) else retry_after
+        )
+
+
+class InterlockError(Exception):
+    """The base of Interlock's own errors. The message names the cause and the fix."""
+
+
+class DefinitionError(InterlockError):
+    """An agent, tool or hook is declared wrongly."""
+
+
+class Unreachable(InterlockError):
+    """Postgres or Temporal cannot be reached."""
+
+
+class Refused(InterlockError):
+    """The request was understood and not carried out. Nothing changed."""
+
+
+class RunFailed(InterlockError):
+    """The run ended without an output. `type` says how."""
+
+    def __init__(self, run_id: str, type: str, message: str) -> None:
+        super().__init__(f"Run {run_id} ended with {type}: {message}")
+        self.run_id = run_id
+        self.type = type
+
+
+class RunParked(InterlockError):
+    """The run waits for an operator. It has not failed: do not start it again under a new id."""
+
+    def __init__(self, run_id: str, reason: str) -> None:
+        super().__init__(
+            f"Run {run_id} is parked as {reason}. See why with: interlock dlq show {run_id}"
+        )
+        self.run_id = run_id
+        self.reason = reason
