@@ -49,10 +49,8 @@ class Server(ABC):
         settled = wait_until(lambda: not self.alive or self._serving(), _START_SECONDS)
         if not (settled and self.alive):
             raise self._failure()
-        self.folder.ready(self.name).touch()
 
     def stop(self, *, crash: bool = False) -> None:
-        self.folder.ready(self.name).unlink(missing_ok=True)
         if self._process:
             self._process.send_signal(self.crash_signal if crash else self.stop_signal)
             if not wait_until(lambda: not self.alive, GRACE_SECONDS):
@@ -84,10 +82,15 @@ class Server(ABC):
 
 class Temporal(Server):
     name = "temporal"
-    stop_signal = signal.SIGINT
-    crash_signal = signal.SIGKILL
+    # Asked politely, it takes a second or more to leave, and all that it acknowledged is in SQLite.
+    stop_signal = crash_signal = signal.SIGKILL
 
     def launch(self) -> None:
+        # It creates its tables only in a new file, so a first start cut short must be undone.
+        if self._unfinished.exists() or not (self.folder.temporal / "temporal.db").exists():
+            self._unfinished.touch()
+            for file in self.folder.temporal.glob("temporal.db*"):
+                file.unlink()
         command = [
             *(self.plan.temporal_cli, "server", "start-dev"),
             f"--ip={HOST}",
@@ -103,12 +106,18 @@ class Temporal(Server):
         ]
         self._spawn(command, self.folder.temporal)
 
+    def wait_ready(self) -> None:
+        super().wait_ready()
+        self._unfinished.unlink(missing_ok=True)
+
+    @property
+    def _unfinished(self) -> Path:
+        return self.folder.temporal / "unfinished"
+
     def _serving(self) -> bool:
         # The port opens before the server is usable. The banner that names it comes after.
-        banner = f":{self.plan.ports['ui']}\n".encode()
-        return banner in self.folder.log(self.name).read_bytes() and listening(
-            self.plan.ports["ui"]
-        )
+        port = self.plan.ports["ui"]
+        return f":{port}\n".encode() in self.folder.log(self.name).read_bytes() and listening(port)
 
 
 class Postgres(Server):

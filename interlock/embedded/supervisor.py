@@ -25,15 +25,18 @@ def supervise(folder: Folder) -> None:
             server.launch()
         for server in servers:
             server.wait_ready()
+            folder.ready(server.name).touch()
         folder.ready("supervisor").touch()
 
         while not _abandoned(folder, gate):
             for server in servers:
                 if held(folder.outage(server.name)):
+                    folder.ready(server.name).unlink(missing_ok=True)
                     server.stop(crash=True)
                 elif not server.alive:
                     server.launch()
                     server.wait_ready()
+                    folder.ready(server.name).touch()
             time.sleep(0.05)
 
 
