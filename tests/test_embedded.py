@@ -21,7 +21,7 @@ from temporalio.client import Client
 from temporalio.service import RPCError
 
 from interlock.core.errors import InterlockError
-from interlock.embedded import Stack
+from interlock.embedded import Stack, ports
 
 USER = """
 import sys
@@ -174,6 +174,18 @@ async def test_a_restart_keeps_the_data_and_the_ports_that_are_free(folder: Path
         assert stack.environ == environ
         assert stack.ui_url != ui.geturl()
         assert await holds(stack, "second")
+
+
+def test_default_ports_come_before_kept_ones_unless_taken() -> None:
+    kept = ports.choose({}, defaults=False)
+    try:
+        socket.create_server(("127.0.0.1", 8233)).close()
+        taken = socket.create_server(("127.0.0.1", 7233))
+    except OSError:
+        pytest.skip("Another Temporal is running on its default ports.")
+    with taken:
+        assert ports.choose(kept, defaults=True) == kept | {"ui": 8233}
+    assert ports.choose(kept, defaults=True) == kept | {"temporal": 7233, "ui": 8233}
 
 
 async def test_an_outage_crashes_one_server_and_brings_it_back(folder: Path) -> None:

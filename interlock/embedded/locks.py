@@ -50,17 +50,16 @@ def spawn(lock: Path, command: Sequence[str | Path], **options: Any) -> subproce
 
     It gets its own session, so that Ctrl-C does not take a server from under a draining worker.
     """
+    # The process writes its own id into the lock: we might be stopped before we could.
+    signed = ["/bin/sh", "-c", 'printf %s $$ >"$0" && exec "$@"', lock, *command]
     with lock.open("w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        process = subprocess.Popen(
-            command, pass_fds=[file.fileno()], start_new_session=True, **options
-        )
-        file.write(str(process.pid))
-    return process
+        return subprocess.Popen(signed, pass_fds=[file.fileno()], start_new_session=True, **options)
 
 
 def evict(lock: Path, grace: float = GRACE_SECONDS) -> None:
     """End whatever `spawn` left holding `lock`, and return once it is gone."""
+    wait_until(lambda: not held(lock) or lock.read_text() != "", grace)
     for number in (signal.SIGINT, signal.SIGKILL):
         if held(lock) and (pid := lock.read_text()):
             with suppress(ProcessLookupError):

@@ -201,7 +201,7 @@ class Postgres(Server):
         return [
             *(setpriv, f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups"),
             "--securebits=+no_setuid_fixup",
-            "--inh-caps=-all,+dac_override",
+            "--inh-caps=+dac_override",
             "--ambient-caps=+dac_override",
             program,
         ]

@@ -135,9 +135,12 @@ class Stack:
 
     def _join(self) -> Plan:
         self._membership.enter_context(locked(self._folder.users, shared=True))
-        if not held(self._folder.lock("supervisor")):
+        supervisor, ready = self._folder.lock("supervisor"), self._folder.ready("supervisor")
+        # One that is there but not ready is either starting or on its way out.
+        wait_until(lambda: ready.exists() or not held(supervisor), _PATIENCE_SECONDS)
+        if not held(supervisor):
             self._start()
-        self._await(self._folder.ready("supervisor").exists)
+        self._await(ready.exists)
         plan = self._folder.load()
         if not self._dynamic_config.items() <= plan.dynamic_config.items():
             raise InterlockError(
