@@ -1,1 +1,63 @@
-"""Interlock."""
+"""A runtime for LLM agents that change things that matter."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from interlock.agents.agent import Agent
+    from interlock.agents.context import ToolContext
+    from interlock.agents.http import check_response
+    from interlock.agents.tool import tool
+    from interlock.client import Client
+    from interlock.core.errors import (
+        InterlockError,
+        Refused,
+        RunFailed,
+        RunParked,
+        ToolError,
+        Unavailable,
+    )
+    from interlock.core.payloads import Principal
+    from interlock.core.policy import Limits, Retry
+    from interlock.guardrails.feedback import deny
+    from interlock.plugin import InterlockPlugin
+
+__all__ = [
+    "Agent",
+    "Client",
+    "InterlockError",
+    "InterlockPlugin",
+    "Limits",
+    "Principal",
+    "Refused",
+    "Retry",
+    "RunFailed",
+    "RunParked",
+    "ToolContext",
+    "ToolError",
+    "Unavailable",
+    "check_response",
+    "deny",
+    "tool",
+]
+
+# Imported on first use: Temporal's sandbox imports this package for every workflow.
+_HOMES = {
+    "Agent": "agents.agent",
+    "Client": "client",
+    "InterlockPlugin": "plugin",
+    "Limits": "core.policy",
+    "Principal": "core.payloads",
+    "Retry": "core.policy",
+    "ToolContext": "agents.context",
+    "check_response": "agents.http",
+    "deny": "guardrails.feedback",
+    "tool": "agents.tool",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in __all__:
+            raise AttributeError(f"module 'interlock' has no attribute {name!r}")
+        return getattr(import_module(f"interlock.{_HOMES.get(name, 'core.errors')}"), name)

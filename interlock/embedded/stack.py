@@ -20,6 +20,8 @@ from interlock.embedded.locks import GRACE_SECONDS, evict, held, locked, spawn, 
 _DYNAMIC_CONFIG = {
     "history.transferProcessorMaxPollRPS": 1000,
     "system.enableActivityEagerExecution": True,
+    # By default no timer or retry fires in under a second, to allow for clocks of other hosts.
+    "history.timerProcessorMaxTimeShift": "20ms",
 }
 # A backstop only: the supervisor gives up on a server sooner, and says why.
 _PATIENCE_SECONDS = 300

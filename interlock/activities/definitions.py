@@ -1,0 +1,121 @@
+"""The activities as Temporal sees them: names, heartbeats, and which failures it may read."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from temporalio import activity
+from temporalio.common import RawValue
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+
+from interlock.activities import dead_letter, faults
+from interlock.activities.admit import admit
+from interlock.activities.conversation import listen, receive
+from interlock.activities.ending import cancel, conclude
+from interlock.activities.execute import execute
+from interlock.activities.faults import Later, Park
+from interlock.activities.guard import guard
+from interlock.activities.reason import reason
+from interlock.activities.runtime import Runtime
+from interlock.activities.validate import validate
+from interlock.core.errors import Unreachable
+from interlock.core.machine import WORKING, Payload, Reason
+from interlock.core.payloads import Activity, Cue, Report
+from interlock.journal import moves
+from interlock.journal.database import Moved
+
+Step = Callable[[Runtime, Cue], Awaitable[Report]]
+
+_STEPS: dict[Activity, Step] = {
+    Activity.REASON: reason,
+    Activity.GUARD: guard,
+    Activity.EXECUTE: execute,
+    Activity.VALIDATE: validate,
+    Activity.LISTEN: listen,
+    Activity.DEAD_LETTER: dead_letter.hold,
+    Activity.CANCEL: cancel,
+}
+
+log = logging.getLogger("interlock")
+
+
+def define(runtime: Runtime) -> list[Callable[..., Any]]:
+    @activity.defn(name=Activity.ADMIT)
+    async def admit_(execution: str, count: int, start: RawValue) -> Any:
+        return await _serve(admit(runtime, execution, count, start))
+
+    @activity.defn(name=Activity.RECEIVE)
+    async def receive_(closes: bool, message: RawValue) -> Any:
+        return await _serve(receive(runtime, closes, message))
+
+    def plain(name: Activity, function: Callable[..., Awaitable[Any]]) -> Callable[..., Any]:
+        @activity.defn(name=name)
+        async def run(*arguments: Any) -> Any:
+            return await _serve(function(runtime, *arguments))
+
+        return run
+
+    return [
+        admit_,
+        receive_,
+        *(plain(name, partial(_step, step)) for name, step in _STEPS.items()),
+        plain(Activity.CONCLUDE, conclude),
+        plain(Activity.SURVEY, dead_letter.survey),
+        plain(Activity.ALERT, dead_letter.alert),
+        plain(Activity.REDRIVE, dead_letter.redrive),
+    ]
+
+
+async def _step(step: Step, runtime: Runtime, sent: dict[str, Any]) -> Report:
+    cue = Cue.model_validate(sent)
+    try:
+        try:
+            return await step(runtime, cue)
+        except Park as raised:
+            park = raised
+        except (Moved, Later, Unreachable):
+            raise
+        except Exception as error:
+            if cue.phase not in WORKING:
+                raise
+            # Trying a bug again would be a loop with no bound.
+            detail = "Interlock itself failed. Please report this."
+            park = Park(Reason.INTERNAL_ERROR, detail, error=faults.describe(error))
+        return await runtime.at(cue, lambda run: moves.park(run, park.reason, park.trouble))
+    except Moved as moved:
+        return Report(state=moved.state)
+
+
+async def _serve(work: Awaitable[Any]) -> Any:
+    """Temporal stores failures in history, so only words that we chose may reach it."""
+    beating = None if activity.info().is_local else asyncio.create_task(_heartbeat())
+    try:
+        answer = await work
+        return answer.wire() if isinstance(answer, Payload) else answer
+    except ApplicationError:
+        raise
+    except Later as raised:
+        later = raised
+    except Unreachable:
+        later = Later("JournalUnavailable", "Postgres cannot be reached. The run waits for it.")
+    except Exception as error:
+        log.error("An activity failed: %s", faults.describe(error)["traceback"])
+        later = Later("InternalError", f"{type(error).__name__}: see the worker's log.")
+    finally:
+        if beating:
+            beating.cancel()
+    raise ApplicationError(
+        str(later),
+        type=later.type,
+        next_retry_delay=timedelta(seconds=later.delay) if later.delay else None,
+        category=ApplicationErrorCategory.BENIGN,
+    )
+
+
+async def _heartbeat() -> None:
+    while True:
+        await asyncio.sleep(1)
+        activity.heartbeat()

@@ -1,0 +1,216 @@
+"""Execution: one attempt at each call of a batch. The intent is committed before the action."""
+
+import asyncio
+import math
+import time
+import uuid
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from temporalio import activity
+
+from interlock.activities import attempting, faults
+from interlock.activities.arguments import thaw
+from interlock.activities.faults import Later
+from interlock.activities.reconcile import reconcile
+from interlock.activities.rejections import Rejections
+from interlock.activities.runtime import Runtime, run_id
+from interlock.agents.agent import Agent
+from interlock.agents.hooks import Overran
+from interlock.agents.tool import Tool
+from interlock.core.attempts import Attempt, Ending, Fault, Next
+from interlock.core.machine import Outcome, Trigger
+from interlock.core.payloads import Cue, Report
+from interlock.core.policy import Policy
+from interlock.guardrails.feedback import Denial
+from interlock.journal import attempts, gates, ledger, moves, results
+from interlock.journal.gates import Pause
+from interlock.journal.memory import Memory
+from interlock.journal.run import Call, Run, key_of
+
+T = TypeVar("T")
+
+# An allow older than this many seconds is not acted on without another look.
+_ALLOW_HOLDS = 60
+# A worker that took longer than this to record its intent may have been given up for lost.
+_PROMPT = 2
+
+_UNSENT = Fault(Ending.UNSENT, {"message": "the worker stood down before it called the tool"})
+
+
+@dataclass(frozen=True)
+class _Job:
+    run: Run
+    memory: Memory
+    agent: Agent
+    tool: Tool[..., Any]
+    call: Call
+
+    @property
+    def policy(self) -> Policy:
+        return replace(self.tool.policy, effect=self.call.effect or "write")
+
+
+async def execute(runtime: Runtime, cue: Cue) -> Report:
+    jobs = await runtime.at(cue, lambda run: _jobs(runtime, run, cue))
+    # Every call finishes before an error is raised, or its siblings would be left in flight.
+    holds = await asyncio.gather(*(_work(runtime, cue, j) for j in jobs), return_exceptions=True)
+    known: list[Pause | Report | Trigger | None] = []
+    for hold in holds:
+        if isinstance(hold, BaseException):
+            raise hold
+        known.append(hold)
+    report = await runtime.at(cue, lambda run: _conclude(run, jobs, known))
+    if isinstance(report, Later):
+        raise report
+    return report
+
+
+def _jobs(runtime: Runtime, run: Run, cue: Cue) -> list[_Job]:
+    agent, memory = runtime.agent(run), runtime.memories.of(run)
+    calls = [run.calls()[slot] for slot in cue.slots]
+    return [_Job(run, memory, agent, runtime.tool(run, call), call) for call in calls]
+
+
+async def _work(runtime: Runtime, cue: Cue, job: _Job) -> Pause | Report | Trigger | None:
+    """Attempt the call if its plan says so. Return any hold that the journal does not show."""
+    values = await thaw(job.agent, job.tool, job.call)
+    token = uuid.uuid4().hex
+    begun = await _intend(runtime, cue, job, token)
+    if isinstance(begun, Pause | Trigger):
+        return begun
+    if isinstance(begun, Attempt):
+        values["ctx"] = runtime.context(job.run, job.memory, begun.key, begun.number)
+        sending = _send(runtime, job, token, values)
+        begun = await (_uninterrupted(sending) if job.call.writes else sending)
+    if begun is Next.UNKNOWN and job.tool.reconciler:
+        values["ctx"] = runtime.context(job.run, job.memory, key_of(job.call))
+        return await reconcile(runtime, cue, job.tool, job.policy, job.call.slot, values)
+    return None
+
+
+async def _intend(
+    runtime: Runtime, cue: Cue, job: _Job, token: str
+) -> Attempt | Pause | Trigger | Next | None:
+    maybe_committed = False
+
+    def begin(run: Run) -> Attempt | Pause | Trigger | Next | None:
+        nonlocal maybe_committed
+        begun = _begin(run, job, token)
+        maybe_committed |= isinstance(begun, Attempt)
+        return begun
+
+    async def promptly() -> Attempt | Pause | Trigger | Next | None:
+        for _ in range(3):
+            asked = time.monotonic()
+            begun = await runtime.at(cue, begin)
+            if not isinstance(begun, Attempt) or time.monotonic() - asked < _PROMPT:
+                return begun
+        raise Later("JournalSlow", "Postgres is too slow to record an intent.")
+
+    try:
+        return await attempting.through_gates(promptly)
+    except BaseException:
+        if maybe_committed:  # only this worker knows that the tool was never called
+            runtime.in_background(_save(runtime, job, token, _UNSENT))
+        raise
+
+
+def _begin(run: Run, job: _Job, token: str) -> Attempt | Pause | Trigger | Next | None:
+    call, policy = run.calls()[job.call.slot], job.policy
+    key = key_of(call)
+    if mine := attempting.take_over(run, key, token):
+        return mine
+    if attempts.load(run, key):
+        ledger.settle(run, call)
+    elif call.effect != job.tool.policy.effect:  # a deploy came between the allow and the intent
+        return Trigger.STALE
+    if call.result is not None:
+        return None
+    if (move := attempting.next_move(run, key, policy)) is not Next.SEND:
+        return move
+    waited = (run.now - run.row.phase_at).total_seconds()
+    if waited > _ALLOW_HOLDS and not attempts.in_doubt(run, call):
+        return Trigger.STALE
+    if call.writes and not ledger.claim(run, call):
+        return Trigger.STALE
+    if pause := gates.enter(run, policy, call.tool, token):
+        ledger.settle(run, call)
+        return pause
+    return attempts.start(run, key, token, policy, activity.info().started_time, call)
+
+
+async def _send(runtime: Runtime, job: _Job, token: str, values: dict[str, Any]) -> Next | None:
+    try:
+        value = await job.tool.body(values, job.policy.timeout)
+    except Exception as error:
+        move = await _save(runtime, job, token, faults.of_tool(error))
+        if isinstance(error, Overran) and job.call.writes:
+            runtime.in_background(_save_late(runtime, job, token, error.rest))
+        return move
+    # Outside the `try`: whatever is wrong with a result, the tool has run.
+    return await _save(runtime, job, token, job.tool.dump_result(value))
+
+
+async def _save_late(runtime: Runtime, job: _Job, token: str, rest: "asyncio.Task[Any]") -> None:
+    await asyncio.wait([rest])
+    if not rest.cancelled():
+        error = rest.exception()
+        outcome = faults.of_tool(error) if error else job.tool.dump_result(rest.result())
+        await _save(runtime, job, token, outcome)
+
+
+async def _save(runtime: Runtime, job: _Job, token: str, outcome: str | Fault) -> Next | None:
+    def save(run: Run) -> Next | None:
+        results.save(run, job.call, token, job.policy, outcome)
+        failed = isinstance(outcome, Fault)
+        return attempting.next_move(run, key_of(job.call), job.policy) if failed else None
+
+    return await runtime.journal.update(run_id(), save, patience=math.inf)
+
+
+async def _uninterrupted(work: Coroutine[Any, Any, T]) -> T:
+    """A write that has begun is seen through a cancel, a reset and a shutdown."""
+    task = asyncio.create_task(work)
+    while not task.done():
+        with suppress(asyncio.CancelledError):
+            await asyncio.shield(task)
+    return task.result()
+
+
+def _conclude(
+    run: Run, jobs: list[_Job], holds: list[Pause | Report | Trigger | None]
+) -> Report | Later:
+    """Decided afresh from the journal, where a late outcome may have arrived meanwhile."""
+    if Trigger.STALE in holds:
+        return moves.advance(run, Outcome(trigger=Trigger.STALE))
+    calls = [run.calls()[job.call.slot] for job in jobs]
+    failed = [
+        (job, call, hold, attempting.next_move(run, key_of(call), job.policy))
+        for job, call, hold in zip(jobs, calls, holds, strict=True)
+        if call.result is None
+    ]
+    for job, call, hold, move in failed:
+        if isinstance(hold, Pause):
+            return attempting.wait(run, hold, job.agent.limits, job.policy, call)
+        if isinstance(hold, Report) and move is Next.UNKNOWN:
+            return hold
+        if move in (Next.SEND, Next.BACK_OFF, Next.BUSY):
+            return attempting.again(run, key_of(call))
+    for job, call, _, move in failed:
+        if move is not Next.FEEDBACK:
+            return attempting.give_up(run, move, job.policy, call)
+
+    rejections = Rejections(run)
+    for _, call, _, _ in failed:
+        rejections.of_call(call, _denial(attempts.load(run, key_of(call))[-1]))
+    return rejections.advance(Trigger.RETURNED if len(failed) < len(jobs) else Trigger.REJECTED)
+
+
+def _denial(attempt: Attempt) -> Denial:
+    error = attempt.error or {}
+    if attempt.ending is Ending.REJECTED:
+        return Denial("tool_error", error["message"])
+    return Denial("http_error", f"The request was rejected with HTTP {error['status']}.")

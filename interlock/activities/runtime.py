@@ -1,0 +1,138 @@
+"""What one worker's activities share."""
+
+import asyncio
+import inspect
+import logging
+from collections.abc import Callable, Coroutine, Mapping
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, AsyncExitStack
+from typing import Any, TypeVar
+
+from pydantic_ai.models import Model
+from temporalio import activity
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.client import Client
+
+from interlock.activities.faults import Later, Park, summary
+from interlock.activities.webhook import Webhook
+from interlock.agents import model
+from interlock.agents.agent import Agent
+from interlock.agents.context import ToolContext
+from interlock.agents.tool import Tool
+from interlock.core.errors import InterlockError
+from interlock.core.machine import Reason
+from interlock.core.payloads import Cue
+from interlock.core.text import clean, dumps
+from interlock.journal import registry
+from interlock.journal.database import Journal
+from interlock.journal.memory import Memories, Memory
+from interlock.journal.run import Call, Run
+
+T = TypeVar("T")
+
+log = logging.getLogger("interlock")
+
+
+def run_id() -> str:
+    return activity.info().workflow_id or ""
+
+
+class Runtime:
+    journal: Journal
+    webhook: Webhook | None
+    installation: str
+    namespace_id: str
+
+    def __init__(self, agents: Mapping[str, Agent], client: Client, task_queue: str) -> None:
+        self.agents = agents
+        self.client = client
+        self.task_queue = task_queue
+        self.memories = Memories()
+        self.models: dict[str, Model] = {}
+        self._deps: dict[Callable[[], Any] | None, Any] = {None: None}
+        self._background: set[asyncio.Task[Any]] = set()
+
+    async def open(self, stack: AsyncExitStack, journal: Journal, webhook: Webhook | None) -> None:
+        self.journal, self.webhook = journal, webhook
+        self.installation = await journal.transact(registry.installation_id)
+        request = DescribeNamespaceRequest(namespace=self.client.namespace)
+        described = await self.client.workflow_service.describe_namespace(request, retry=True)
+        self.namespace_id = described.namespace_info.id
+        for agent in self.agents.values():
+            self.models[agent.name] = await stack.enter_async_context(model.resolve(agent))
+            if agent.deps is not None and agent.deps not in self._deps:
+                self._deps[agent.deps] = await _open(stack, agent.name, agent.deps)
+        stack.push_async_callback(self._drain)
+        await self.register()
+
+    async def register(self) -> None:
+        served = [(agent.name, agent.version, list(agent.tools)) for agent in self.agents.values()]
+        await self.journal.transact(lambda db: registry.register(db, self.task_queue, served))
+
+    async def at(self, cue: Cue, work: Callable[[Run], T]) -> T:
+        return await self.journal.at(run_id(), cue, work)
+
+    def agent(self, run: Run) -> Agent:
+        name = run.state.terms.agent
+        if name in self.agents:
+            return self.agents[name]
+        if registry.served(run.db, self.task_queue, name):
+            raise Later("AgentElsewhere", f"Another worker serves the agent {name}.")
+        raise Park(Reason.DEFINITION_CHANGED, f"No worker serves the agent {name} any more.")
+
+    def find_tool(self, run: Run, call: Call) -> Tool[..., Any] | None:
+        agent = self.agent(run)
+        tool = agent.tools.get(call.tool)
+        if tool is None and registry.served(run.db, self.task_queue, agent.name, call.tool):
+            raise Later("ToolElsewhere", f"Another worker has the tool {call.tool}.")
+        return tool
+
+    def tool(self, run: Run, call: Call) -> Tool[..., Any]:
+        """The tool of a call that has passed the guardrail."""
+        if tool := self.find_tool(run, call):
+            return tool
+        raise Park(Reason.DEFINITION_CHANGED, f"The agent has no tool {call.tool} any more.", call)
+
+    def context(self, run: Run, memory: Memory, key: str, attempt: int = 1) -> ToolContext:
+        agent = self.agents[run.state.terms.agent]
+        return ToolContext(
+            idempotency_key=key,
+            workflow_id=run.id,
+            attempt=attempt,
+            principal=run.principal,
+            deps=self._deps[agent.deps],
+            _input=lambda: agent.input.validate_json(dumps(clean(memory.input))),
+            _facts=memory.facts,
+            _now=run.now,
+        )
+
+    def in_background(self, work: Coroutine[Any, Any, Any]) -> None:
+        """For an outcome that has to be saved after its activity is gone."""
+        task = asyncio.create_task(work)
+        self._background.add(task)
+        task.add_done_callback(self._finished)
+
+    def _finished(self, task: "asyncio.Task[Any]") -> None:
+        self._background.discard(task)
+        error = None if task.cancelled() else task.exception()
+        if error and not isinstance(error, Later):
+            log.error("A late outcome was not saved: %s", summary(error))
+
+    async def _drain(self) -> None:
+        if self._background:
+            await asyncio.wait(self._background, timeout=5)
+        for task in self._background:
+            task.cancel()
+
+
+async def _open(stack: AsyncExitStack, agent: str, factory: Callable[[], Any]) -> Any:
+    try:
+        made = factory()
+        if isinstance(made, AbstractAsyncContextManager):
+            return await stack.enter_async_context(made)
+        if isinstance(made, AbstractContextManager):
+            return stack.enter_context(made)
+        if inspect.isasyncgen(made) or inspect.isgenerator(made):
+            raise TypeError("it yields, so decorate it with contextlib's (async)contextmanager")
+        return await made if inspect.isawaitable(made) else made
+    except Exception as error:
+        raise InterlockError(f"Cannot open the deps of agent `{agent}`: {summary(error)}") from None

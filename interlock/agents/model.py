@@ -1,0 +1,175 @@
+"""The model layer: the only place that knows Pydantic AI's messages."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any, Literal
+
+from pydantic_ai import exceptions
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelMessagesTypeAdapter,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    ModelResponsePart,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.models import Model, ModelRequestParameters, infer_model
+from pydantic_ai.tools import ToolDefinition
+from pydantic_core import from_json
+
+from interlock.agents.agent import Agent
+from interlock.agents.http import is_connection_error, is_transient
+from interlock.core.errors import DefinitionError
+from interlock.core.payloads import MAX_JSON_BYTES, OUTPUT_TOOL, Principal, safe_name
+from interlock.core.text import as_text, clean, dumps, too_deep
+from interlock.core.transcript import Entry, Proposal, Role
+
+MAX_CALLS = 100
+
+_TRANSIENT = (
+    exceptions.ModelRateLimitError,
+    exceptions.ModelUnavailableError,
+    exceptions.ModelServerError,
+    exceptions.ModelConnectionError,
+    exceptions.ModelRequestTimeout,
+    exceptions.ModelEmptyResponseError,
+)
+
+Flaw = Literal["refused", "truncated", "empty", "too_many_calls"]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    calls: list[Proposal]
+    flaw: Flaw | None
+    stored: str  # for the transcript: the reply with whatever a provider would refuse replaced
+    input_tokens: int
+    output_tokens: int
+
+
+def resolve(agent: Agent) -> Model:
+    try:
+        return infer_model(agent.model)
+    except (exceptions.UserError, ImportError, ValueError) as error:
+        raise DefinitionError(
+            f"Agent `{agent.name}` cannot use the model {agent.model_name!r}: {error}"
+        ) from None
+
+
+async def ask(
+    model: Model,
+    agent: Agent,
+    principal: Principal,
+    instructions: str,
+    transcript: Sequence[Entry],
+) -> Reply:
+    tools = [
+        ToolDefinition(name=t.name, description=t.description, parameters_json_schema=t.schema)
+        for t in agent.tools_for(principal)
+    ]
+    parameters = ModelRequestParameters(function_tools=tools)
+    if agent.typed_output:
+        output = ToolDefinition(
+            name=OUTPUT_TOOL,
+            description="Give the final result, in a reply of its own.",
+            parameters_json_schema=agent.output_schema,
+            outer_typed_dict_key="response" if agent.wraps_output else None,
+            kind="output",
+        )
+        parameters = replace(
+            parameters, output_mode="tool", output_tools=[output], allow_text_output=False
+        )
+    response = await model_request(
+        model,
+        render(transcript, instructions),
+        # The journal counts attempts, so the provider's client must make exactly one.
+        model_settings={**(agent.model_settings or {}), "max_retries": 0},
+        model_request_parameters=parameters,
+    )
+    return read(response)
+
+
+def is_transient_error(error: BaseException) -> bool:
+    if isinstance(error, exceptions.FallbackExceptionGroup):
+        return any(map(is_transient_error, error.exceptions))
+    if isinstance(error, exceptions.ModelQuotaExceededError):  # a 429 that no retry will mend
+        return False
+    if isinstance(error, exceptions.ModelHTTPError) and is_transient(error.status_code):
+        return True
+    return isinstance(error, _TRANSIENT) or is_connection_error(error)
+
+
+def render(transcript: Sequence[Entry], instructions: str) -> list[ModelMessage]:
+    messages: list[ModelMessage] = []
+    for replies, entries in groupby(transcript, lambda entry: entry.role == Role.MODEL):
+        if replies:
+            for entry in entries:
+                messages += ModelMessagesTypeAdapter.validate_json(entry.body)
+        else:
+            # Results in the order of their calls, and before any text.
+            ordered = sorted(entries, key=lambda e: MAX_CALLS if e.slot is None else e.slot)
+            parts = [_part(entry) for entry in ordered]
+            messages.append(ModelRequest(parts, instructions=instructions or None))
+    return messages
+
+
+def _part(entry: Entry) -> ModelRequestPart:
+    body = json.loads(entry.body)
+    if entry.role == Role.TOOL:
+        return ToolReturnPart(safe_name(body["tool"]), body["content"], body["id"])
+    return UserPromptPart(as_text(body))
+
+
+def read(response: ModelResponse) -> Reply:
+    if response.finish_reason == "error":
+        raise exceptions.ModelServerError(response.model_name or "", "The reply ended in an error.")
+    calls = [
+        Proposal(clean(part.tool_name[:200]), _raw(part.args), clean(part.tool_call_id))
+        for part in response.parts
+        if isinstance(part, ToolCallPart)
+    ]
+    text: str = clean("".join(p.content for p in response.parts if isinstance(p, TextPart)))
+    parts = [_stand_in(part) for part in response.parts]
+    flaw: Flaw | None = None
+    if response.finish_reason == "content_filter":
+        flaw = "refused"
+    elif len(calls) > MAX_CALLS:
+        flaw, calls = "too_many_calls", []
+        parts = [part for part in parts if not isinstance(part, ToolCallPart)]
+    elif response.finish_reason == "length":
+        flaw = "truncated"
+    elif not calls and not text.strip():
+        flaw = "empty"
+    if not calls and not text.strip():
+        parts = [*(p for p in parts if not isinstance(p, TextPart)), TextPart("(no reply)")]
+    plain = ModelMessagesTypeAdapter.dump_python([replace(response, parts=parts)], mode="json")
+    usage = response.usage
+    return Reply(text, calls, flaw, dumps(clean(plain)), usage.input_tokens, usage.output_tokens)
+
+
+def _raw(arguments: object) -> str:
+    if isinstance(arguments, str):
+        return arguments.strip() or "{}"
+    return json.dumps(arguments or {}, default=str)
+
+
+def _stand_in(part: ModelResponsePart) -> ModelResponsePart:
+    """Providers refuse a history that holds a broken name or arguments, even their own."""
+    if not isinstance(part, ToolCallPart):
+        return part
+    raw = _raw(part.args)
+    try:
+        value = from_json(raw, allow_inf_nan=False) if len(raw) <= MAX_JSON_BYTES else None
+    except (ValueError, TypeError):
+        value = None
+    sound = isinstance(value, dict) and not too_deep(value) and clean(value) == value
+    changes: dict[str, Any] = {} if sound else {"args": {}}
+    return replace(part, **changes | {"tool_name": safe_name(part.tool_name)})

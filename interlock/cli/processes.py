@@ -1,0 +1,85 @@
+"""The commands that run servers and workers: `demo`, `dev`, `worker` and `migrate`."""
+
+import asyncio
+import logging
+import os
+from contextlib import AsyncExitStack
+from typing import Annotated
+
+import typer
+
+from interlock.cli import output
+from interlock.cli.shared import Json, with_client
+
+_APP = "A Python file or module, optionally with :name. All its agents are served."
+
+
+def demo(
+    model: Annotated[
+        str | None, typer.Option(help="A real model, as provider:name. Default: a scripted one.")
+    ] = None,
+    keep: Annotated[bool, typer.Option("--keep", help="Leave the Temporal UI up.")] = False,
+) -> None:
+    """Watch a refund agent come through a denial, a lost reply, a kill and an outage."""
+    from interlock.demo import run_demo
+
+    raise typer.Exit(0 if run_demo(model, keep) else 1)
+
+
+def dev(app: Annotated[str | None, typer.Argument(help=_APP)] = None) -> None:
+    """Run Temporal and Postgres with their state in ./.interlock, and a worker for APP."""
+    from interlock.app import load_agents
+    from interlock.journal.migrate import migrate
+    from interlock.settings import embedded_servers, read_settings
+    from interlock.worker import serve, stop_event
+
+    agents = load_agents(app) if app else []
+    settings = read_settings()
+
+    async def run() -> None:
+        stop = stop_event()
+        async with AsyncExitStack() as exits:
+            servers = await embedded_servers(exits)
+            await asyncio.to_thread(migrate, servers.database_url)
+            if stack := servers.embedded:
+                output.print_fields({"Temporal UI": stack.ui_url} | stack.environ)
+            if settings.database_url or os.environ.get("TEMPORAL_ADDRESS"):
+                output.complain("Other commands will use the servers that your environment names.")
+            else:
+                output.say("Commands in this folder use these servers. Ctrl-C stops them.")
+            await (serve(agents, servers, settings.task_queue, stop) if agents else stop.wait())
+
+    _log_to_stderr()
+    asyncio.run(run())
+
+
+def worker(app: Annotated[str, typer.Argument(help=_APP)]) -> None:
+    """Serve an app's agents. On SIGTERM it finishes the work in flight, then exits."""
+    from interlock.app import load_agents
+    from interlock.settings import find_servers, read_settings
+    from interlock.worker import serve, stop_event
+
+    agents = load_agents(app)
+    settings = read_settings()
+
+    async def run() -> None:
+        stop = stop_event()
+        async with AsyncExitStack() as exits:
+            await serve(agents, await find_servers(settings, exits), settings.task_queue, stop)
+
+    _log_to_stderr()
+    asyncio.run(run())
+
+
+def migrate(as_json: Json = False) -> None:
+    """Create the journal's schema, or bring it up to date. Workers do this too."""
+    before, after = with_client(lambda client: client.migrate())
+    if as_json:
+        output.print_json({"before": before, "after": after})
+    else:
+        output.say(f"The journal {'is' if before == after else 'is now'} at revision {after}.")
+
+
+def _log_to_stderr() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("interlock").setLevel(logging.INFO)

@@ -1,0 +1,7 @@
+"""`Client`: everything that the command line does, from Python."""
+
+from interlock.client.client import Client
+from interlock.client.replay import Replayed
+from interlock.journal.views import DeadLetter, Event, RunInfo
+
+__all__ = ["Client", "DeadLetter", "Event", "Replayed", "RunInfo"]

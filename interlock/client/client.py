@@ -1,0 +1,273 @@
+"""Starting runs, talking to them and reading them."""
+
+import asyncio
+import json
+import uuid
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from typing import Any, Self
+
+from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
+from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
+from temporalio.client import Client as Temporal
+from temporalio.client import WorkflowExecutionStatus, WorkflowFailureError
+from temporalio.exceptions import WorkflowAlreadyStartedError
+
+from interlock.client.connection import RPC_TIMEOUT, Connection, NotInTemporal
+from interlock.client.dlq import DeadLetters
+from interlock.client.replay import Replayed, replay_live
+from interlock.core import keys
+from interlock.core.errors import InterlockError, Refused, RunFailed, RunParked
+from interlock.core.machine import ENDED, Phase
+from interlock.core.payloads import (
+    MAX_JSON_BYTES,
+    RUN_WORKFLOW,
+    Message,
+    Principal,
+    Signal,
+    Start,
+    safe_name,
+)
+from interlock.core.text import clean, in_words, problems
+from interlock.journal import messages, views
+from interlock.journal.database import NoJournal
+from interlock.journal.migrate import migrate
+from interlock.journal.run import NoSuchRun, Run
+from interlock.journal.views import Event, RunInfo
+from interlock.settings import find_servers, read_settings
+
+Who = Principal | Mapping[str, Any] | None
+
+
+class Client:
+    """Made by `await Client.connect()`. Use it in `async with`, or call `aclose()`."""
+
+    def __init__(self, connection: Connection, task_queue: str, exits: AsyncExitStack) -> None:
+        self.task_queue = task_queue
+        self.dlq = DeadLetters(connection)
+        self._connection = connection
+        self._journal = connection.journal
+        self._exits = exits
+
+    @classmethod
+    async def connect(
+        cls,
+        temporal: Temporal | None = None,
+        *,
+        database_url: str | None = None,
+        task_queue: str | None = None,
+    ) -> Self:
+        """Whatever is not given comes from the environment, or from the embedded stack."""
+        settings = read_settings(database_url=database_url, task_queue=task_queue)
+        async with AsyncExitStack() as exits:
+            servers = await find_servers(settings, exits)
+            connection = Connection(servers, settings.pool_size, temporal)
+            exits.push_async_callback(connection.journal.close)
+            return cls(connection, settings.task_queue, exits.pop_all())
+
+    async def aclose(self) -> None:
+        await self._exits.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def run(
+        self, agent: str, input: Any, *, id: str | None = None, principal: Who = None
+    ) -> Any:
+        """Start a run and return its `result`."""
+        return await self.result(await self.start(agent, input, id=id, principal=principal))
+
+    async def start(
+        self, agent: str, input: Any, *, id: str | None = None, principal: Who = None
+    ) -> str:
+        """Return the run's id. With the same id and arguments it is safe to call again."""
+        start = _start(agent, input, principal)
+        run_id = f"{safe_name(agent)}-{uuid.uuid4().hex[:16]}" if id is None else id
+        if not run_id or run_id != clean(run_id) or len(run_id) > 255:
+            raise Refused("A run's id is plain text of 1 to 255 characters.")
+        known = None
+        with suppress(NoJournal):
+            known = await self._journal.transact(partial(views.fingerprint, run_id=run_id))
+        if known is None:
+            known = await self._start_workflow(run_id, start)
+        if known != keys.fingerprint(start):
+            raise Refused(
+                f"The id {run_id} belongs to a run with another agent, input or principal. "
+                "Use a new id."
+            )
+        return run_id
+
+    async def wait(self, run_id: str) -> RunInfo:
+        """Wait until the run has ended, is parked, or has answered every message."""
+        await self._admitted(run_id)
+        async for _ in _polls():
+            info = await self._journal.transact(partial(views.run, run_id=run_id), patience=30)
+            idle = info.phase is Phase.AWAITING_INPUT and not info.messages_waiting
+            if idle or info.phase in ENDED or info.phase is Phase.DEAD_LETTERED:
+                break
+        return info
+
+    async def result(self, run_id: str) -> Any:
+        """Wait for the output, or a conversation's latest reply. Raises RunParked or RunFailed."""
+        info = await self.wait(run_id)
+        if info.failure:
+            raise RunFailed(run_id, info.failure.type, info.failure.message)
+        if info.reason:
+            raise RunParked(run_id, info.reason)
+        return info.output
+
+    async def send(self, run_id: str, text: str, *, id: str | None = None) -> None:
+        """Queue a message, once for each `id`. Raises Refused if the run cannot take it."""
+        try:
+            message = Message(id=uuid.uuid4().hex if id is None else id, text=text)
+        except ValidationError as error:
+            raise Refused(f"The message is invalid. {in_words(problems(error))}.") from None
+
+        def store(run: Run) -> None:
+            known = messages.find(run, message.id)
+            if known and known.text != text:
+                raise Refused(f"The id {message.id} belongs to another message. Use a new id.")
+            if why := known.refusal if known else messages.refusal(run, text):
+                raise Refused(f"Run {run_id} cannot take the message: {why}.")
+            if not known:
+                messages.add(run, message.id, text)
+                run.set(wake_at=run.now)
+
+        await self._admitted(run_id)
+        await self._journal.update(run_id, store)
+        await self._connection.nudge(run_id, Signal.MESSAGE, {"id": message.id, "text": text})
+
+    async def close(self, run_id: str) -> None:
+        """End a conversation, once it has answered the messages that wait."""
+
+        def store(run: Run) -> None:
+            if not run.state.terms.conversational:
+                raise Refused(f"Run {run_id} is not a conversation. To stop it, cancel it.")
+            messages.close(run)
+            run.set(wake_at=run.now)
+
+        await self._admitted(run_id)
+        await self._journal.update(run_id, store)
+        await self._connection.nudge(run_id, Signal.CLOSE)
+
+    async def cancel(self, run_id: str) -> None:
+        """Ask a run to stop. It starts nothing new, and waits for a write in flight."""
+        with suppress(NoSuchRun, NoJournal):
+            if (phase := (await self.show(run_id)).phase) in ENDED:
+                raise Refused(f"Run {run_id} is {phase} already.")
+        try:
+            async with self._connection.temporal() as temporal:
+                await temporal.get_workflow_handle(run_id).cancel(rpc_timeout=RPC_TIMEOUT)
+        except NotInTemporal:
+            raise NoSuchRun(run_id) from None
+
+    async def show(self, run_id: str) -> RunInfo:
+        return await self._journal.transact(partial(views.run, run_id=run_id))
+
+    async def runs(
+        self, *, agent: str | None = None, phase: str | None = None, limit: int = 50
+    ) -> list[RunInfo]:
+        """Newest first."""
+        if phase is not None and phase not in list(Phase):
+            raise Refused(f"There is no phase {phase!r}. The phases are: {', '.join(Phase)}.")
+        return await self._journal.transact(lambda db: views.list_runs(db, agent, phase, limit))
+
+    async def events(self, run_id: str, *, after: int = 0) -> list[Event]:
+        """The run's audit trail, from the event after number `after`."""
+        return await self._journal.transact(lambda db: views.list_events(db, run_id, after))
+
+    async def replay(self, run_ids: Iterable[str] = (), *, limit: int = 100) -> list[Replayed]:
+        """Replay these runs on the installed code, or else the task queue's latest."""
+        async with self._connection.temporal() as temporal:
+            return await replay_live(temporal, self.task_queue, list(run_ids), limit)
+
+    async def migrate(self) -> tuple[str | None, str | None]:
+        """Bring the journal's schema up to date. Return its revision before and after."""
+        return await asyncio.to_thread(migrate, self._connection.servers.database_url)
+
+    async def has_worker(self) -> bool:
+        """Whether Temporal has lately seen a worker on the task queue."""
+        async with self._connection.temporal() as temporal:
+            request = DescribeTaskQueueRequest(
+                namespace=temporal.namespace,
+                task_queue=TaskQueue(name=self.task_queue),
+                task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW,
+            )
+            queue = await temporal.workflow_service.describe_task_queue(
+                request, retry=True, timeout=RPC_TIMEOUT
+            )
+        return bool(queue.pollers)
+
+    async def _start_workflow(self, run_id: str, start: Start) -> str | None:
+        """Return the fingerprint of the workflow that has the id afterwards."""
+        async with self._connection.temporal() as temporal:
+            try:
+                await temporal.start_workflow(
+                    RUN_WORKFLOW,
+                    {"agent": start.agent, "input": start.input}
+                    | ({"principal": start.principal.wire()} if start.principal else {}),
+                    id=run_id,
+                    task_queue=self.task_queue,
+                    static_summary=f"Agent {safe_name(start.agent)}",
+                    rpc_timeout=RPC_TIMEOUT,
+                )
+            except WorkflowAlreadyStartedError:  # and no worker has admitted it yet
+                first = await anext(temporal.get_workflow_handle(run_id).fetch_history_events())
+                given = first.workflow_execution_started_event_attributes.input.payloads
+                try:
+                    [argument] = await temporal.data_converter.decode(given)
+                    start = Start.model_validate(argument)
+                except (ValueError, RuntimeError):
+                    return None
+        return keys.fingerprint(start)
+
+    async def _admitted(self, run_id: str) -> None:
+        """Wait until the journal has the run. A start that was refused is only in Temporal."""
+        closed: InterlockError | None = None
+        async for _ in _polls():
+            with suppress(NoJournal):
+                if await self._journal.transact(partial(views.fingerprint, run_id=clean(run_id))):
+                    return
+            if closed:
+                raise closed
+            try:
+                async with self._connection.temporal() as temporal:
+                    handle = temporal.get_workflow_handle(run_id)
+                    status = (await handle.describe(rpc_timeout=RPC_TIMEOUT)).status
+                    if status is not WorkflowExecutionStatus.RUNNING:
+                        await handle.result()
+                        closed = NoSuchRun(run_id)
+            except NotInTemporal:
+                closed = NoSuchRun(run_id)
+            except WorkflowFailureError as error:
+                type_ = getattr(error.cause, "type", None) or type(error.cause).__name__
+                closed = RunFailed(run_id, str(type_), str(getattr(error.cause, "message", "")))
+
+
+def _start(agent: str, input: Any, principal: Who) -> Start:
+    try:
+        plain = to_jsonable_python(input)
+        size = len(json.dumps(plain, allow_nan=False))
+        start = Start.model_validate({"agent": agent, "input": plain, "principal": principal})
+    except ValidationError as error:
+        raise Refused(f"The run cannot be started. {in_words(problems(error))}.") from None
+    except ValueError as error:
+        raise Refused(f"The input cannot be sent as JSON: {error}.") from None
+    if size > MAX_JSON_BYTES:
+        raise Refused(f"The input is over the limit of {MAX_JSON_BYTES} bytes of JSON.")
+    return start
+
+
+async def _polls() -> AsyncIterator[None]:
+    pause = 0.02
+    while True:
+        yield
+        await asyncio.sleep(pause)
+        pause = min(pause * 1.3, 0.5)

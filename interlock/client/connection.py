@@ -1,0 +1,47 @@
+"""A client's two connections."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
+
+from temporalio.client import Client as Temporal
+from temporalio.service import RPCError, RPCStatusCode
+
+from interlock.core.errors import InterlockError, Refused, Unreachable
+from interlock.core.payloads import Signal
+from interlock.journal.database import Journal
+from interlock.settings import Servers
+
+RPC_TIMEOUT = timedelta(seconds=10)
+
+_OUTAGES = (RPCStatusCode.UNAVAILABLE, RPCStatusCode.DEADLINE_EXCEEDED, RPCStatusCode.CANCELLED)
+
+
+class NotInTemporal(Refused):
+    pass
+
+
+class Connection:
+    def __init__(self, servers: Servers, pool_size: int, temporal: Temporal | None) -> None:
+        self.servers = servers
+        self.journal = Journal(servers.database_url, pool_size)
+        self._temporal = temporal
+
+    @asynccontextmanager
+    async def temporal(self) -> AsyncIterator[Temporal]:
+        """Connected on first use, so that the journal can be read while Temporal is down."""
+        self._temporal = self._temporal or await self.servers.temporal()
+        try:
+            yield self._temporal
+        except RPCError as error:
+            if error.status in _OUTAGES:
+                raise Unreachable(f"Temporal did not answer: {error.message}") from None
+            kind = NotInTemporal if error.status == RPCStatusCode.NOT_FOUND else Refused
+            raise kind(f"Temporal refused the request: {error.message}") from None
+
+    async def nudge(self, run_id: str, signal: Signal, *arguments: object) -> None:
+        """Tell a workflow of something that the journal has. If this fails, a sweeper will."""
+        with suppress(InterlockError):
+            async with self.temporal() as temporal:
+                handle = temporal.get_workflow_handle(run_id)
+                await handle.signal(signal, args=arguments, rpc_timeout=timedelta(seconds=3))

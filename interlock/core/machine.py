@@ -1,0 +1,234 @@
+"""The state machine of a run.
+
+The workflow feeds it what each activity found and schedules what the new phase calls for. The
+journal applies the same function to the same outcome, in the transaction that records it, so the
+two never disagree about where a run stands.
+
+Stored histories replay through this module: see CONTRIBUTING.md before changing it.
+"""
+
+from enum import StrEnum, auto
+from typing import Any, Final, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Phase(StrEnum):
+    PENDING = auto()
+    REASONING = auto()
+    GUARDRAIL = auto()
+    EXECUTING = auto()
+    VALIDATING = auto()
+    AWAITING_INPUT = auto()
+    DEAD_LETTERED = auto()
+    COMPLETED = auto()
+    FAILED = auto()
+    CANCELLED = auto()
+
+
+ENDED = frozenset({Phase.COMPLETED, Phase.FAILED, Phase.CANCELLED})
+WORKING = (Phase.REASONING, Phase.GUARDRAIL, Phase.EXECUTING, Phase.VALIDATING)
+
+
+class Trigger(StrEnum):
+    STARTED = auto()
+    PROPOSED = auto()  # the model called tools
+    ANSWERED = auto()  # the model gave an output
+    MALFORMED = auto()  # the model gave neither
+    ALLOWED = auto()
+    DENIED = auto()
+    RECALLED = auto()  # the call has a result already
+    RETURNED = auto()
+    REJECTED = auto()  # the tool said no, and changed nothing
+    STALE = auto()  # the allow no longer holds
+    VERIFIED = auto()
+    INVALID = auto()
+    REPLIED = auto()
+    FINISHED = auto()
+    MESSAGE = auto()
+    CLOSED = auto()
+    PARKED = auto()
+    RESUMED = auto()
+    CANCELLED = auto()
+    STOPPED = auto()  # aborted, expired, terminated or timed out
+
+
+class Reason(StrEnum):
+    """Why a run is parked. docs/runbook.md has a section for each."""
+
+    RETRIES_EXHAUSTED = auto()
+    OUTCOME_UNKNOWN = auto()
+    FIXATION = auto()
+    LIMIT_REACHED = auto()
+    VERIFICATION_FAILED = auto()
+    BLOCKED = auto()
+    DEPENDENCY_DOWN = auto()
+    TOOL_FAILED = auto()
+    MODEL_FAILED = auto()
+    MODEL_REFUSED = auto()
+    HOOK_FAILED = auto()
+    DEFINITION_CHANGED = auto()
+    INTERNAL_ERROR = auto()
+    DUPLICATE_EFFECT = auto()  # an alarm about a run, which itself goes on
+
+
+# On to the guardrail while the reply has calls left, and then to reasoning. A parked call is
+# resumed this way too, because an allow goes stale.
+NEXT: Final = "next"
+
+TRANSITIONS: dict[tuple[Phase, Trigger], Phase | Literal["next"]] = {
+    (Phase.PENDING, Trigger.STARTED): Phase.REASONING,
+    (Phase.REASONING, Trigger.PROPOSED): Phase.GUARDRAIL,
+    (Phase.REASONING, Trigger.ANSWERED): Phase.VALIDATING,
+    (Phase.REASONING, Trigger.MALFORMED): Phase.REASONING,
+    (Phase.GUARDRAIL, Trigger.ALLOWED): Phase.EXECUTING,
+    (Phase.GUARDRAIL, Trigger.DENIED): NEXT,
+    (Phase.GUARDRAIL, Trigger.RECALLED): Phase.VALIDATING,
+    (Phase.EXECUTING, Trigger.RETURNED): Phase.VALIDATING,
+    (Phase.EXECUTING, Trigger.REJECTED): NEXT,
+    (Phase.EXECUTING, Trigger.STALE): Phase.GUARDRAIL,
+    (Phase.VALIDATING, Trigger.VERIFIED): NEXT,
+    (Phase.VALIDATING, Trigger.INVALID): NEXT,
+    (Phase.VALIDATING, Trigger.REPLIED): Phase.AWAITING_INPUT,
+    (Phase.VALIDATING, Trigger.FINISHED): Phase.COMPLETED,
+    (Phase.AWAITING_INPUT, Trigger.MESSAGE): Phase.REASONING,
+    (Phase.AWAITING_INPUT, Trigger.CLOSED): Phase.COMPLETED,
+    (Phase.DEAD_LETTERED, Trigger.RESUMED): NEXT,
+    **{(phase, Trigger.PARKED): Phase.DEAD_LETTERED for phase in WORKING},
+    **{(phase, Trigger.CANCELLED): Phase.CANCELLED for phase in Phase if phase not in ENDED},
+    **{(phase, Trigger.STOPPED): Phase.FAILED for phase in Phase if phase not in ENDED},
+}
+
+# Strikes for replies that name no real tool. No tool can have this name.
+REPLY = "(reply)"
+
+
+class Payload(BaseModel):
+    """Crosses Temporal as plain JSON, so that any data converter can carry it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    def wire(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+class Terms(Payload):
+    """What the agent's definition said when the run started."""
+
+    agent: str = ""
+    conversational: bool = False
+    max_steps: int = 0
+    max_repairs: int = 0
+    parked_for: float = 0
+    model_attempts: int = 1
+    model_timeout: float = 0
+
+
+class Batch(Payload):
+    """Calls that run together: reads that follow each other in a reply, or one write."""
+
+    slots: tuple[int, ...]
+    tools: tuple[str, ...]
+    writes: bool = False
+    attempts: int = 1
+    timeout: float = 0
+
+
+class Failure(Payload):
+    type: str
+    message: str
+
+
+class Outcome(Payload):
+    """What one activity found: small facts, never content."""
+
+    trigger: Trigger
+    calls: tuple[str, ...] | None = None  # tools of the reply still unanswered, if that changed
+    batch: Batch | None = None
+    rejected: dict[str, str] = {}  # tool -> error code
+    succeeded: tuple[str, ...] = ()
+    input_tokens: int = 0
+    output_tokens: int = 0
+    terms: Terms | None = None
+    reason: Reason | None = None
+    failure: Failure | None = None
+
+
+class State(Payload):
+    phase: Phase = Phase.PENDING
+    position: int = 0  # transitions so far; survives reset and continue-as-new
+    generation: int = 0  # redrives so far; each has a fresh attempt budget
+    step: int = 0  # model replies so far
+    turn_steps: int = 0  # and since the last user message
+    terms: Terms = Terms()
+    calls: tuple[str, ...] = ()
+    batch: Batch | None = None
+    strikes: dict[str, tuple[int, ...]] = {}  # tool -> the steps of its rejections in a row
+    input_tokens: int = 0
+    output_tokens: int = 0
+    reason: Reason | None = None
+    left: Phase | None = None  # the phase that a parked run was in, or was about to enter
+    failure: Failure | None = None
+
+
+class IllegalTransition(Exception):
+    pass
+
+
+def advance(state: State, outcome: Outcome) -> State:
+    """Return the state after `outcome`, or raise if the table has no such move."""
+    trigger = outcome.trigger
+    target = TRANSITIONS.get((state.phase, trigger))
+    if target is None:
+        raise IllegalTransition(f"{trigger} is not possible in {state.phase}")
+
+    replies = trigger in (Trigger.PROPOSED, Trigger.ANSWERED, Trigger.MALFORMED)
+    step = state.step + replies
+    turn_steps = 0 if trigger is Trigger.MESSAGE else state.turn_steps + replies
+    terms = outcome.terms or state.terms
+    calls = state.calls if outcome.calls is None else outcome.calls
+    strikes = _strikes(state, outcome, step)
+
+    onward = Phase.GUARDRAIL if calls else Phase.REASONING
+    phase = target if isinstance(target, Phase) else onward
+    reason, left = None, None
+    if phase is Phase.DEAD_LETTERED:
+        reason, left = outcome.reason, state.phase
+    elif any(len(strikes[tool]) >= terms.max_repairs for tool in outcome.rejected):
+        reason, left, phase = Reason.FIXATION, phase, Phase.DEAD_LETTERED
+    elif phase is Phase.REASONING and turn_steps >= terms.max_steps:
+        reason, left, phase = Reason.LIMIT_REACHED, phase, Phase.DEAD_LETTERED
+
+    return State(
+        phase=phase,
+        position=state.position + 1,
+        generation=state.generation + (trigger is Trigger.RESUMED),
+        step=step,
+        turn_steps=turn_steps,
+        terms=terms,
+        calls=calls,
+        batch=outcome.batch if phase is Phase.EXECUTING else None,
+        strikes=strikes,
+        input_tokens=state.input_tokens + outcome.input_tokens,
+        output_tokens=state.output_tokens + outcome.output_tokens,
+        reason=reason,
+        left=left,
+        failure=outcome.failure,
+    )
+
+
+def strikes_with(state: State, tool: str, step: int) -> tuple[int, ...]:
+    """The steps at which `tool` was rejected in a row, if it is rejected at `step` too.
+
+    Rejections in one reply count once: the model has had no chance to learn from them.
+    """
+    earlier = state.strikes.get(tool, ())
+    return earlier if step in earlier else (*earlier, step)
+
+
+def _strikes(state: State, outcome: Outcome, step: int) -> dict[str, tuple[int, ...]]:
+    if outcome.trigger in (Trigger.MESSAGE, Trigger.RESUMED):
+        return {}
+    forgiven = (*outcome.succeeded, REPLY) if outcome.succeeded else ()
+    kept = {tool: steps for tool, steps in state.strikes.items() if tool not in forgiven}
+    return kept | {tool: strikes_with(state, tool, step) for tool in outcome.rejected}

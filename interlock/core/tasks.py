@@ -1,0 +1,73 @@
+"""The activity that each phase calls for, and how a run reads in the Temporal UI."""
+
+from dataclasses import dataclass
+
+from interlock.core.machine import Phase, State
+from interlock.core.payloads import Activity
+
+HEARTBEAT_TIMEOUT = 6
+
+# The runtime enforces timeouts itself and heartbeats find dead workers, so Temporal's limit is a
+# backstop. It leaves time for hooks, and for saving a result through an outage.
+_GRACE = 600
+# Temporal's attempts include those that the journal does not count, such as during an outage.
+_SPARE_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Task:
+    activity: Activity
+    summary: str
+    local: bool = True
+    writes: bool = False
+    attempts: int = 10
+    timeout: float = _GRACE
+
+
+def task_for(state: State) -> Task:
+    calls = f"{_names(state.calls)} · step {state.step}"
+    match state.phase:
+        case Phase.PENDING:
+            return Task(Activity.ADMIT, "check the input")
+        case Phase.REASONING:
+            return Task(
+                Activity.REASON,
+                f"model · step {state.step + 1}",
+                local=False,
+                attempts=state.terms.model_attempts + _SPARE_ATTEMPTS,
+                timeout=state.terms.model_timeout + _GRACE,
+            )
+        case Phase.GUARDRAIL:
+            return Task(Activity.GUARD, f"guard {calls}")
+        case Phase.EXECUTING if batch := state.batch:
+            return Task(
+                Activity.EXECUTE,
+                f"{_names(batch.tools)} · step {state.step}",
+                local=False,
+                writes=batch.writes,
+                attempts=batch.attempts + _SPARE_ATTEMPTS,
+                timeout=2 * batch.timeout + _GRACE,
+            )
+        case Phase.VALIDATING:
+            return Task(Activity.VALIDATE, f"validate {calls}")
+        case Phase.AWAITING_INPUT:
+            return Task(Activity.LISTEN, "next message")
+        case Phase.DEAD_LETTERED:
+            return Task(Activity.DEAD_LETTER, f"parked: {state.reason}", local=False)
+    raise ValueError(f"nothing is to be done in {state.phase}")
+
+
+def describe(state: State, why: str = "") -> str:
+    """Markdown for the UI. Every name in it is plain letters and digits."""
+    facts = [f"**{state.phase}**", f"`{state.terms.agent}`", f"step {state.step}"]
+    if state.calls:
+        facts.append(f"`{_names(state.calls)}`")
+    if state.reason:
+        facts.append(f"parked as `{state.reason}`: see `interlock dlq show`")
+    elif why:
+        facts.append(why)
+    return " · ".join(facts)
+
+
+def _names(tools: tuple[str, ...]) -> str:
+    return ", ".join(tools[:2]) + (f" and {len(tools) - 2} more" if len(tools) > 2 else "")

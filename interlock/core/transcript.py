@@ -1,0 +1,36 @@
+"""What was said in a run, as the journal keeps it."""
+
+from datetime import datetime
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+
+class Role(StrEnum):
+    USER = auto()
+    MODEL = auto()
+    TOOL = auto()  # the one answer to a call
+    FEEDBACK = auto()  # about a reply that has no call to answer
+
+
+class Entry(NamedTuple):
+    role: Role
+    slot: int | None
+    body: str  # exact JSON
+
+
+class Fact(NamedTuple):
+    """A verified result."""
+
+    tool: str
+    arguments: str  # canonical JSON
+    result: str  # exact JSON
+    source: str  # the key of the call that produced it
+    at: datetime
+
+
+class Proposal(NamedTuple):
+    """A call as the model wrote it. An answer in plain text is a proposal with no provider id."""
+
+    tool: str
+    raw: str
+    provider_id: str | None

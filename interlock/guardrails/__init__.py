@@ -1,0 +1,1 @@
+"""Checks on what a model proposes, and the words it gets back. No I/O."""

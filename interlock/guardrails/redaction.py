@@ -1,0 +1,34 @@
+"""Removes secrets from exception text before it is stored or shown."""
+
+import os
+import re
+
+MASK = "[redacted]"
+_MAX_CHARS = 20_000
+
+_SECRET_WORD = r"(?:key|token|secret|passw(?:or)?d|pwd|credentials?|authorization|cookie|signature)"
+_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?:_|$)|_dsn$|webhook_url", re.IGNORECASE)
+_PATTERNS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(://)[^/\s]+(?=@)",  # user and password in a URL
+        r"([?&][\w.%\[\]-]{1,64}=)[^&\s'\"]+",  # every query value: their names prove nothing
+        r"(\b(?:bearer|basic)\s+)(?=[\w.~+/=-]*[\d=_-])[\w.~+/=-]{8,}",
+        rf"({_SECRET_WORD}['\"]?\s?[=:]\s?b?(?=['\"]))(?:'[^']*'|\"[^\"]*\")",
+        rf"({_SECRET_WORD}(?:=|:\s?(?=\S*\d)))(?!\[redacted)[^\s'\",;&)]+",
+        r"()\b(?:[sr]k[-_]|whsec_|gh[pousr]_|xox[abpr]-|(?-i:AKIA|AIza|eyJ))[\w.+/=-]{8,}",
+    )
+]
+
+
+def redact(text: str) -> str:
+    """Mask credentials by their shape, and the values of secret-looking environment variables."""
+    if len(text) > _MAX_CHARS:
+        # Cut between words: the first half of a secret would match nothing.
+        text = text[:_MAX_CHARS].rpartition(" ")[0] + " …"
+    secrets = [v for name, v in os.environ.items() if len(v) >= 8 and _SECRET_NAME.search(name)]
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, MASK)
+    for pattern in _PATTERNS:
+        text = pattern.sub(rf"\g<1>{MASK}", text)
+    return text

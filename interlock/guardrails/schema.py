@@ -1,0 +1,120 @@
+"""Turns what a model wrote into validated values, or into a denial that says what to repair."""
+
+import json
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from interlock.core.keys import canonical, encode
+from interlock.core.payloads import MAX_JSON_BYTES
+from interlock.core.text import MAX_DEPTH, clean, clip, dumps, problems, too_deep
+from interlock.guardrails.feedback import Denial
+
+T = TypeVar("T")
+
+_WANTS_CONTAINER = {
+    f"{kind}_type" for kind in ("list", "tuple", "set", "frozen_set", "dict", "model", "dataclass")
+}
+
+
+class Invalid(Exception):
+    def __init__(self, message: str, fields: list[dict[str, str]] | None = None) -> None:
+        super().__init__(message)
+        self.fields = fields or []
+
+    def denial(self, code: str) -> Denial:
+        return Denial(code, str(self), self.fields)
+
+
+def parse(raw: str) -> Any:
+    """Read JSON, refusing whatever two readers could take differently."""
+    if len(raw.encode(errors="replace")) > MAX_JSON_BYTES:
+        raise Invalid(f"The JSON is over the limit of {MAX_JSON_BYTES} bytes.")
+    deep = Invalid(f"The JSON is nested more than {MAX_DEPTH} levels deep.")
+    try:
+        value = json.loads(raw, object_pairs_hook=_object)
+    except json.JSONDecodeError as error:
+        raise Invalid(f"This is not valid JSON, at character {error.pos}.") from None
+    except ValueError:
+        raise Invalid("A number has too many digits.") from None
+    except RecursionError:
+        raise deep from None
+    if too_deep(value):
+        raise deep
+    if clean(value) != value:
+        raise Invalid("The JSON holds NaN, infinity, NUL or half of a surrogate pair.")
+    return value
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in pairs:
+        if found.setdefault(name, value) != value:
+            raise Invalid(f"The field {clip(name, 100)!r} is given twice, with different values.")
+    return found
+
+
+def validate(adapter: TypeAdapter[T], raw: str) -> T:
+    """Validate JSON text, with unknown fields refused and harmless spellings accepted."""
+    given = parse(raw)
+    for _ in range(MAX_DEPTH):
+        try:
+            # From the text where possible: a Decimal would lose digits on its way through a float.
+            value = adapter.validate_json(raw, extra="forbid")
+            break
+        except ValidationError as error:
+            if not _respell(given, error):
+                raise Invalid("Some fields are invalid.", problems(error)) from None
+            raw = dumps(given)
+    else:
+        raise Invalid("Too many values are wrapped in strings.")
+    try:
+        plain = canonical(value)
+        encode(plain)
+    except (ValueError, OverflowError):
+        raise Invalid("A number or a date is out of range.") from None
+    if (path := _boolean_as_number(given, plain)) is not None:
+        problem = {"field": ".".join(path), "problem": "Input should be a number, not a boolean"}
+        raise Invalid("Some fields are invalid.", [problem])
+    return value
+
+
+def _respell(given: Any, error: ValidationError) -> bool:
+    """Mend, in place, 7 for "7" and a list or object that was sent inside a string."""
+    mended = False
+    for problem in error.errors():
+        value, path = problem["input"], problem["loc"]
+        try:
+            if problem["type"] == "string_type" and type(value) is int:
+                better = str(value)
+            elif problem["type"] in _WANTS_CONTAINER and isinstance(value, str):
+                better = parse(value)
+                if not isinstance(better, dict | list):
+                    continue
+            else:
+                continue
+            holder = given
+            for part in path[:-1]:
+                holder = holder[part]
+            if holder[path[-1]] == value:
+                holder[path[-1]] = better
+                mended = True
+        except (Invalid, LookupError, TypeError):
+            continue  # not JSON, or the path names a member of a union and not a field
+    return mended
+
+
+def _boolean_as_number(given: Any, validated: Any) -> list[str] | None:
+    # Pydantic reads true as 1, which is no harmless spelling of an amount.
+    if isinstance(given, bool):
+        return [] if type(validated) in (int, float) else None
+    if isinstance(given, dict) and isinstance(validated, dict):
+        pairs = [(name, item, validated.get(name)) for name, item in given.items()]
+    elif isinstance(given, list) and isinstance(validated, list):
+        pairs = [(str(i), *both) for i, both in enumerate(zip(given, validated, strict=False))]
+    else:
+        return None
+    for name, item, result in pairs:
+        if (path := _boolean_as_number(item, result)) is not None:
+            return [name, *path]
+    return None

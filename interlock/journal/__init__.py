@@ -1,0 +1,1 @@
+"""The record of what was said and done, in Postgres. The only package with SQL."""

@@ -1,0 +1,128 @@
+"""Transactions. Each is a plain function, so none can be held across a model or tool call."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from psycopg.errors import UndefinedTable
+from sqlalchemy import URL, Connection, exc, make_url
+from sqlalchemy.ext.asyncio import create_async_engine
+
+from interlock.core.errors import InterlockError, Unreachable
+from interlock.core.machine import State
+from interlock.core.payloads import Cue
+from interlock.journal.run import Run
+
+T = TypeVar("T")
+
+CONNECT_ARGS = {
+    "prepare_threshold": None,  # prepared statements are session state, which PgBouncer drops
+    "connect_timeout": 4,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "tcp_user_timeout": 20_000,
+}
+
+
+class Moved(Exception):
+    """The run is no longer where the caller thought."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+
+class NoJournal(InterlockError):
+    def __init__(self) -> None:
+        super().__init__("This database has no journal yet. Start a worker or `interlock migrate`.")
+
+
+class Journal:
+    def __init__(self, database_url: str, pool_size: int = 10) -> None:
+        self._url = parse_url(database_url)
+        self._engine = create_async_engine(
+            self._url,
+            connect_args=CONNECT_ARGS,
+            isolation_level="READ COMMITTED",
+            pool_size=pool_size,
+            max_overflow=0,
+            pool_pre_ping=True,
+            hide_parameters=True,
+        )
+
+    async def close(self) -> None:
+        await self._engine.dispose()
+
+    async def transact(self, work: Callable[[Connection], T], patience: float = 0) -> T:
+        """Run `work` in one transaction, and again after outages for `patience` seconds.
+
+        A connection may drop after the commit, so patient work must be safe to repeat.
+        """
+        give_up, pause = time.monotonic() + patience, 0.02
+        while True:
+            try:
+                async with self._engine.begin() as db:
+                    return await db.run_sync(work)
+            except (exc.DBAPIError, exc.TimeoutError) as error:
+                if isinstance(getattr(error, "orig", None), UndefinedTable):
+                    raise NoJournal from None
+                if not _is_outage(error):
+                    raise
+                if time.monotonic() >= give_up:
+                    raise unreachable(self._url, error) from None
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, 1)
+
+    async def update(self, run_id: str, work: Callable[[Run], T], patience: float = 0) -> T:
+        """Run `work` on a locked run."""
+
+        def locked(db: Connection) -> T:
+            run = Run.lock(db, run_id)
+            value = work(run)
+            run.flush()
+            return value
+
+        return await self.transact(locked, patience)
+
+    async def at(self, run_id: str, cue: Cue, work: Callable[[Run], T], patience: float = 3) -> T:
+        """Run `work` only if the run stands where the workflow thinks.
+
+        This is what makes activities safe to run again: after a lost completion, a reset or a
+        stall, the position has moved, and the workflow is handed the journal's state.
+        """
+
+        def checked(run: Run) -> T:
+            if (run.state.position, run.state.phase) != (cue.position, cue.phase):
+                raise Moved(run.state)
+            return work(run)
+
+        return await self.update(run_id, checked, patience)
+
+
+def _is_outage(error: exc.DBAPIError | exc.TimeoutError) -> bool:
+    if isinstance(error, exc.DBAPIError) and not error.connection_invalidated:
+        # Class 25 has the read-only standby that a failover can leave us talking to.
+        state = getattr(error.orig, "sqlstate", None) or ""
+        return isinstance(error, exc.OperationalError | exc.InterfaceError) or state[:2] == "25"
+    return True
+
+
+def parse_url(database_url: str) -> URL:
+    try:
+        url = make_url(database_url)
+        if url.get_backend_name() in ("postgres", "postgresql"):
+            return url.set(drivername="postgresql+psycopg")
+    except (exc.ArgumentError, ValueError):
+        pass
+    raise InterlockError(
+        "The database URL (INTERLOCK_DATABASE_URL) must look like "
+        "postgresql://user:password@host:5432/database."
+    )
+
+
+def unreachable(url: URL, error: Exception) -> Unreachable:
+    cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+    return Unreachable(
+        f"Cannot reach the Postgres database {url.database!r} at {url.host or 'localhost'}:"
+        f"{url.port or 5432}: {cause}. Start it, or correct INTERLOCK_DATABASE_URL."
+    )

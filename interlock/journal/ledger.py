@@ -1,0 +1,59 @@
+"""The `effects` table: every write that was applied or may have been, and its identity.
+
+A row is a claim. It is committed before the write is sent, and goes only when it is certain that
+nothing was applied. The unique index on `identity` is what makes a write happen at most once.
+"""
+
+from sqlalchemy import and_, bindparam, select
+from sqlalchemy.dialects.postgresql import insert
+
+from interlock.core.attempts import Ending, doubtful
+from interlock.journal import attempts
+from interlock.journal.run import Call, Run, key_of
+from interlock.journal.tables import AnyRow, calls, effects
+
+_CLAIM = insert(effects).on_conflict_do_nothing().returning(effects.c.key)
+_MARK = effects.update().where(effects.c.key == bindparam("of"))
+_HOLDER = (
+    select(effects, calls.c.result, calls.c.result_at, calls.c.verified)
+    .outerjoin(
+        calls, and_(*(calls.c[n] == effects.c[n] for n in ("run_id", "step", "slot", "key")))
+    )
+    .where(effects.c.identity == bindparam("of"))
+)
+
+
+def holder(run: Run, identity: str | None) -> AnyRow | None:
+    return run.db.execute(_HOLDER, {"of": identity}).first() if identity else None
+
+
+def claim(run: Run, call: Call) -> bool:
+    """Record the intent to send a write. False if another call holds its identity."""
+    row = {
+        "run_id": run.id,
+        **{name: getattr(call, name) for name in ("key", "identity", "step", "slot", "tool")},
+        "effect": call.effect,
+        "arguments": call.arguments,
+        "status": "in_flight",
+        "created_at": run.now,
+        "updated_at": run.now,
+    }
+    return run.db.execute(_CLAIM, row).first() is not None or _mark(run, call, "in_flight")
+
+
+def settle(run: Run, call: Call) -> None:
+    """Bring the claim in line with the attempts, and release it if nothing can have landed."""
+    if not call.writes:
+        return
+    tried = attempts.load(run, key_of(call))
+    if call.result is not None or any(a.ending is Ending.OK and not a.cleared for a in tried):
+        _mark(run, call, "applied")
+    elif doubts := doubtful(tried):
+        _mark(run, call, "unknown" if all(attempt.ending for attempt in doubts) else "in_flight")
+    else:
+        run.db.execute(effects.delete().where(effects.c.key == call.key))
+
+
+def _mark(run: Run, call: Call, status: str) -> bool:
+    changes = {"of": call.key, "status": status, "updated_at": run.now}
+    return run.db.execute(_MARK, changes).rowcount == 1

@@ -1,0 +1,59 @@
+"""Brings the schema up to date. Any number of processes may try at once."""
+
+import threading
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, NullPool, create_engine, func, inspect, select, text
+from sqlalchemy.exc import DBAPIError, OperationalError
+
+from interlock.core.errors import InterlockError
+from interlock.journal.database import CONNECT_ARGS, parse_url, unreachable
+from interlock.journal.tables import SCHEMA
+
+_LOCK = 0x696E7465726C6F63  # "interloc"
+_ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
+
+
+def migrate(database_url: str) -> tuple[str | None, str | None]:
+    """Return the schema's revision before and after."""
+    url = parse_url(database_url)
+    config = Config()
+    config.set_main_option(
+        "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
+    )
+    engine = create_engine(url, poolclass=NullPool, connect_args=CONNECT_ARGS)
+    try:
+        with _ALEMBIC, engine.execution_options(isolation_level="READ COMMITTED").begin() as db:
+            known = [each.revision for each in ScriptDirectory.from_config(config).walk_revisions()]
+            # Held by the transaction, not the session, so that it works behind PgBouncer.
+            db.execute(text("SET LOCAL lock_timeout = '60s'"))
+            db.execute(text("SET LOCAL idle_in_transaction_session_timeout = '30s'"))
+            db.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+            before = _revision(db)
+            if before and before not in known:
+                raise InterlockError(
+                    f"The journal is at revision {before}, newer than this Interlock knows "
+                    f"({known[0]}). Upgrade Interlock."
+                )
+            if before != known[0]:
+                if not inspect(db).has_schema(SCHEMA):
+                    db.execute(text(f"CREATE SCHEMA {SCHEMA}"))
+                config.attributes["connection"] = db
+                command.upgrade(config, "head")
+            return before, _revision(db)
+    except OperationalError as error:
+        raise unreachable(url, error) from None
+    except DBAPIError as error:
+        raise InterlockError(
+            f"Cannot migrate the journal: {error.orig}. Run `interlock migrate` as a database "
+            f"user who may create and change the schema `{SCHEMA}`."
+        ) from None
+
+
+def _revision(db: Connection) -> str | None:
+    context = MigrationContext.configure(db, opts={"version_table_schema": SCHEMA})
+    return context.get_current_revision()

@@ -1,0 +1,23 @@
+"""Throwaway databases, so that one test's claims and breakers cannot reach another."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import NullPool, create_engine
+
+from interlock.journal.database import parse_url
+
+
+@contextmanager
+def scratch_database(server_url: str) -> Iterator[str]:
+    """Yield the URL of a new, empty database on that server."""
+    url, name = parse_url(server_url), f"scratch_{uuid.uuid4().hex}"
+    engine = create_engine(url, poolclass=NullPool, isolation_level="AUTOCOMMIT")
+    with engine.connect() as db:
+        db.exec_driver_sql(f"CREATE DATABASE {name}")
+    try:
+        yield url.set(drivername="postgresql", database=name).render_as_string(hide_password=False)
+    finally:
+        with engine.connect() as db:
+            db.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")

@@ -1,0 +1,92 @@
+"""`InterlockPlugin`: everything that a Temporal `Worker` or `Replayer` needs to run agents."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import AsyncExitStack, suppress
+from datetime import timedelta
+from typing import Any, Final
+
+from temporalio.plugin import SimplePlugin
+from temporalio.worker import Worker, WorkerConfig
+
+from interlock.activities.definitions import define
+from interlock.activities.runtime import Runtime
+from interlock.activities.sweeper import Sweeper
+from interlock.activities.webhook import Webhook
+from interlock.agents.agent import Agent
+from interlock.core.errors import DefinitionError
+from interlock.journal.database import Journal
+from interlock.journal.migrate import migrate
+from interlock.settings import Settings, find_servers, read_settings
+from interlock.workflows import WORKFLOWS
+
+# The SDK's defaults would add ten seconds to recovery from a dead worker, and leave a busy one
+# a single second in which to get a heartbeat out.
+_BRISK = timedelta(seconds=2)
+
+log = logging.getLogger("interlock")
+
+
+class InterlockPlugin(SimplePlugin):
+    """Give it to a worker, a replayer or their client. A replayer needs no database or model."""
+
+    def __init__(self, agents: Iterable[Agent] = (), *, database_url: str | None = None) -> None:
+        super().__init__("interlock", workflows=WORKFLOWS)
+        self._agents: dict[str, Agent] = {}
+        for agent in agents if isinstance(agents, Iterable) else [agents]:
+            if not isinstance(agent, Agent):
+                raise DefinitionError(f"InterlockPlugin takes a list of agents, not {agent!r}.")
+            if self._agents.setdefault(agent.name, agent) is not agent:
+                raise DefinitionError(f"Two agents are called `{agent.name}`. Rename one.")
+        self._database_url = database_url
+        self._runtimes: dict[Callable[..., Any], Runtime] = {}  # by one of its activities
+
+    def configure_worker(self, config: WorkerConfig) -> WorkerConfig:
+        config = super().configure_worker(config)
+        runtime = Runtime(self._agents, config["client"], config["task_queue"])
+        activities = define(runtime)
+        self._runtimes[activities[0]] = runtime
+        config["activities"] = [*config.get("activities", ()), *activities]
+        beats: Final = "max_heartbeat_throttle_interval"
+        sticky: Final = "sticky_queue_schedule_to_start_timeout"
+        config[beats] = min(config[beats], _BRISK)
+        config[sticky] = min(config[sticky], _BRISK)
+        return config
+
+    async def run_worker(self, worker: Worker, next: Callable[[Worker], Awaitable[None]]) -> None:
+        activities = worker.config(active_config=True)["activities"]
+        [runtime] = [self._runtimes.pop(each) for each in activities if each in self._runtimes]
+        async with AsyncExitStack() as exits:
+            try:
+                settings = read_settings(database_url=self._database_url)
+                webhook = _webhook(settings)
+                url = (await find_servers(settings, exits)).database_url
+                await asyncio.to_thread(migrate, url)
+                journal = self._journal(url, settings.pool_size)
+                exits.push_async_callback(journal.close)
+                await runtime.open(exits, journal, webhook)
+            except Exception:
+                # `async with Worker(...)` waits for a shutdown, which only a worker that has
+                # run can complete.
+                with suppress(Exception):
+                    await asyncio.gather(worker.shutdown(), next(worker))
+                raise
+            sweeper = asyncio.create_task(Sweeper(runtime).run())
+            log.info("Serving %s on task queue %s", ", ".join(self._agents), worker.task_queue)
+            try:
+                await next(worker)
+            finally:
+                sweeper.cancel()
+                await asyncio.wait([sweeper])
+
+    def _journal(self, url: str, pool_size: int) -> Journal:
+        """Overridden by the fault sweep."""
+        return Journal(url, pool_size)
+
+
+def _webhook(settings: Settings) -> Webhook | None:
+    url, secret = settings.webhook_url, settings.webhook_secret
+    if url is None:
+        return None
+    return Webhook(url.get_secret_value(), secret.get_secret_value() if secret else None)

@@ -1,0 +1,81 @@
+"""Settings from the environment, and finding the servers that they name."""
+
+import asyncio
+import os
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import PositiveInt, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from temporalio.client import Client
+from temporalio.envconfig import ClientConfig
+
+from interlock.core.errors import InterlockError, Unreachable
+from interlock.embedded import Stack
+
+STACK_FOLDER = ".interlock"
+_CONNECT_TIMEOUT = 8
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="INTERLOCK_", env_ignore_empty=True)
+
+    database_url: SecretStr | None = None
+    task_queue: str = "interlock"
+    pool_size: PositiveInt = 10
+    webhook_url: SecretStr | None = None
+    webhook_secret: SecretStr | None = None
+
+
+def read_settings(**given: Any) -> Settings:
+    """Values that are given win over the environment."""
+    try:
+        return Settings(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InterlockError(f"INTERLOCK_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+
+
+@dataclass(frozen=True)
+class Servers:
+    database_url: str
+    embedded: Stack | None = None
+
+    async def temporal(self) -> Client:
+        try:
+            config: Any = ClientConfig.load_client_connect_config(
+                disable_env=bool(self.embedded), disable_file=bool(self.embedded)
+            )
+        except Exception as error:
+            raise InterlockError(f"Temporal's client settings are invalid: {error}") from None
+        default = self.embedded.temporal_address if self.embedded else "localhost:7233"
+        address = config.setdefault("target_host", default)
+        try:
+            async with asyncio.timeout(_CONNECT_TIMEOUT):
+                return await Client.connect(**config)
+        except (RuntimeError, ValueError, TimeoutError) as error:
+            raise Unreachable(
+                f"Cannot reach Temporal at {address}. Start it, or correct TEMPORAL_ADDRESS. "
+                f"({str(error) or 'no answer'})"
+            ) from None
+
+
+async def find_servers(settings: Settings, exits: AsyncExitStack) -> Servers:
+    """With nothing set, join the embedded stack of the current folder, or start it."""
+    if settings.database_url:
+        return Servers(settings.database_url.get_secret_value())
+    if os.environ.get("TEMPORAL_ADDRESS") or os.environ.get("TEMPORAL_PROFILE"):
+        raise InterlockError(
+            "Temporal is configured but INTERLOCK_DATABASE_URL is not. Set it too, or unset "
+            "TEMPORAL_ADDRESS and TEMPORAL_PROFILE to use the embedded servers."
+        )
+    return await embedded_servers(exits)
+
+
+async def embedded_servers(exits: AsyncExitStack) -> Servers:
+    stack = Stack(Path(STACK_FOLDER), default_ports=True)
+    exits.push_async_callback(asyncio.to_thread, stack.close)
+    await asyncio.to_thread(stack.open)
+    return Servers(stack.database_url, stack)

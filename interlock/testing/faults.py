@@ -1,0 +1,121 @@
+"""Injecting one fault into a run. A clean run through the same code finds the points."""
+
+import copy
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.models.wrapper import WrapperModel
+from temporalio import activity
+
+from interlock.activities.faults import Later
+from interlock.agents.agent import Agent
+from interlock.agents.hooks import Hook
+from interlock.agents.model import resolve
+from interlock.agents.tool import Tool
+from interlock.journal.database import Journal
+from interlock.journal.run import EventType, Run
+from interlock.plugin import InterlockPlugin
+
+T = TypeVar("T")
+
+# Before any other commit nothing has happened outside, so a death there is one after the last.
+_NEWS = (EventType.MODEL_REPLY, EventType.TOOL_RESULT, EventType.TOOL_ERROR)
+
+
+class Points:
+    """Names each point that a run passes, and fires at the chosen one."""
+
+    def __init__(self, chosen: str | None) -> None:
+        self.chosen = chosen
+        self.passed: list[str] = []
+        self._counts: Counter[str] = Counter()
+
+    def fires(self, what: str) -> bool:
+        self._counts[what] += 1
+        self.passed.append(f"{what} (#{self._counts[what]})")
+        return self.passed[-1] == self.chosen
+
+
+class FaultyPlugin(InterlockPlugin):
+    def __init__(self, agent: Agent, points: Points, database_url: str) -> None:
+        twin = copy.copy(agent)
+        twin.tools = {name: _losing_replies(tool, points) for name, tool in agent.tools.items()}
+        twin.model = _Repeating(agent, points)
+        super().__init__([twin], database_url=database_url)
+        self._points = points
+
+    def _journal(self, url: str, pool_size: int) -> Journal:
+        return _MortalJournal(url, pool_size, self._points)
+
+
+def _losing_replies(tool: Tool[..., Any], points: Points) -> Tool[..., Any]:
+    async def body(**values: Any) -> Any:
+        result = await tool.body(values, tool.policy.timeout + 1)
+        if points.fires(f"the acknowledgement of {tool.name} is lost"):
+            raise ConnectionResetError("injected by the fault sweep")
+        return result
+
+    twin = copy.copy(tool)
+    twin.body = Hook(body, tool.body.wants)
+    return twin
+
+
+class _Repeating(WrapperModel):
+    """Gives one reply twice, and hides that from the model behind it."""
+
+    def __init__(self, agent: Agent, points: Points) -> None:
+        super().__init__(resolve(agent))
+        self._writes = {name for name, t in agent.tools.items() if t.policy.effect != "read"}
+        self._points = points
+        self._repeated_at: int | None = None
+
+    async def request(
+        self, messages: list[ModelMessage], *args: Any, **kwargs: Any
+    ) -> ModelResponse:
+        last = messages[-2] if len(messages) > 1 else None
+        if (at := self._repeated_at) is not None:
+            messages = messages[:at] + messages[at + 2 :]
+        elif isinstance(last, ModelResponse):
+            writes = [call.tool_name for call in last.tool_calls if call.tool_name in self._writes]
+            if writes and self._points.fires(f"the model asks for {', '.join(writes)} again"):
+                self._repeated_at = len(messages)
+                return replace(last)
+        return await super().request(messages, *args, **kwargs)
+
+
+class _MortalJournal(Journal):
+    """A death is an activity that never again gets a word to the journal, nor a result out."""
+
+    def __init__(self, url: str, pool_size: int, points: Points) -> None:
+        super().__init__(url, pool_size)
+        self._points = points
+        self._dead: bytes | None = None
+
+    async def update(self, run_id: str, work: Callable[[Run], T], patience: float = 0) -> T:
+        if not activity.in_activity():
+            return await super().update(run_id, work, patience)
+        task, saved = activity.info().task_token, ""
+
+        def die_if(fires: bool) -> None:
+            if fires:
+                self._dead = task
+            if self._dead == task:
+                raise Later("WorkerDied", "Injected by the fault sweep.", 0.001)
+
+        def watched(run: Run) -> T:
+            nonlocal saved
+            value = work(run)
+            if run.events:
+                first = run.events[0]
+                saved = " of ".join(filter(None, (first["event_type"], first["tool_name"])))
+                if first["event_type"] in _NEWS:
+                    die_if(self._points.fires(f"the worker dies before saving {saved}"))
+            return value
+
+        die_if(False)
+        value = await super().update(run_id, watched, patience)
+        die_if(bool(saved) and self._points.fires(f"the worker dies after saving {saved}"))
+        return value

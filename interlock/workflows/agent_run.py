@@ -1,0 +1,179 @@
+"""AgentRun: do what the phase calls for, feed the outcome to the machine, repeat."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from temporalio import workflow
+from temporalio.common import RawValue, RetryPolicy
+from temporalio.exceptions import ActivityError, ApplicationError, CancelledError, FailureError
+
+with workflow.unsafe.imports_passed_through():
+    from interlock.core.machine import ENDED, Phase, State, advance
+    from interlock.core.payloads import RUN_WORKFLOW, Activity, Conclusion, Cue, Report, Signal
+    from interlock.core.tasks import HEARTBEAT_TIMEOUT, Task, describe, task_for
+
+
+@workflow.defn(name=RUN_WORKFLOW)
+class AgentRun:
+    def __init__(self) -> None:
+        self._state = State()
+        self._inbox: list[list[Any]] = []  # signals that the journal has not seen yet
+        self._refused = False
+        self._woken = False
+        self._failures = 0
+
+    # Raw, because an argument that fails to decode in here would retry the workflow task forever.
+    @workflow.run
+    async def run(self, start: RawValue = None, *extra: Any) -> dict[str, Any]:  # type: ignore[assignment]
+        given = [] if start is None else [start, *extra]
+        while True:
+            state = self._state
+            workflow.set_current_details(describe(state))
+            admitted = state.phase is not Phase.PENDING
+            if admitted and self._inbox:
+                await self._deliver()
+            elif state.phase in ENDED:
+                task = Task(Activity.CONCLUDE, state.phase)
+                answer = await self._perform(task, self._execution(), self._refused)
+                if answer is not None and not self._inbox:
+                    return self._end(Conclusion.model_validate(answer))
+            elif admitted and _cancelled():
+                await self._move(Task(Activity.CANCEL, "cancel"))
+            elif workflow.info().is_continue_as_new_suggested() and not (
+                self._inbox or _cancelled()
+            ):
+                # The journal has the state: admission finds the run there and catches up.
+                workflow.continue_as_new(args=[{"agent": state.terms.agent}] if admitted else given)
+            elif admitted:
+                await self._move(task_for(state))
+            else:
+                await self._move(task_for(state), self._execution(), len(given), _raw(start))
+
+    @workflow.signal(name=Signal.MESSAGE)
+    def message(self, message: RawValue = None, *_: Any) -> None:  # type: ignore[assignment]
+        self._inbox.append([False, _raw(message)])
+
+    @workflow.signal(name=Signal.CLOSE)
+    def close(self, *_: Any) -> None:
+        self._inbox.append([True, _raw(None)])
+
+    @workflow.signal(name=Signal.WAKE)
+    def wake(self) -> None:
+        self._woken = True
+
+    async def _move(self, task: Task, *arguments: Any) -> None:
+        state = self._state
+        slots = state.batch.slots if state.batch else ()
+        cue = Cue(position=state.position, phase=state.phase, slots=slots)
+        self._woken = False
+        answer = await self._perform(task, *(arguments or [cue.wire()]))
+        if answer is None:
+            return
+        report = Report.model_validate(answer)
+        if report.state:
+            self._state = report.state
+        elif report.outcome:
+            self._state = advance(state, report.outcome)
+        if report.wait or (report.wait is None and self._state is state):
+            workflow.set_current_details(describe(self._state, report.why))
+            await _until(
+                lambda: self._woken or bool(self._inbox) or _cancelled(), report.wait, report.why
+            )
+
+    async def _deliver(self) -> None:
+        closes, message = self._inbox[0]
+        task = Task(Activity.RECEIVE, "close" if closes else "message")
+        accepted = await self._perform(task, closes, message)
+        if accepted is not None:
+            self._refused |= not accepted
+            del self._inbox[0]
+
+    async def _perform(self, task: Task, *arguments: Any) -> Any:
+        """Run one activity. None means that it has to be scheduled again.
+
+        The journal alone counts attempts and ends them with an outcome. So a failure that gets
+        here is an outage, a dead worker or one that lacks the agent, and the run waits it out.
+        """
+        # After a failure even quick work goes to the queue, where a healthier worker can take it.
+        local = task.local and not self._failures
+        options: dict[str, Any] = {
+            "args": arguments,
+            "summary": task.summary,
+            "start_to_close_timeout": timedelta(seconds=task.timeout),
+            "retry_policy": RetryPolicy(
+                maximum_attempts=1 if local else task.attempts,
+                initial_interval=timedelta(seconds=0.5),
+                maximum_interval=timedelta(seconds=5),
+            ),
+        }
+        if local:
+            handle = workflow.start_local_activity(task.activity, **options)
+        else:
+            handle = workflow.start_activity(
+                task.activity,
+                heartbeat_timeout=timedelta(seconds=HEARTBEAT_TIMEOUT),
+                cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED
+                if task.writes
+                else workflow.ActivityCancellationType.TRY_CANCEL,
+                **options,
+            )
+        await _until(lambda: handle.done() or (not task.local and _cancelled()))
+        interrupted = not handle.done()
+        if interrupted:
+            # Stops the retries. A write in flight ignores it and reports its true outcome.
+            handle.cancel()
+            await _until(handle.done)
+        try:
+            answer = handle.result()
+        except (FailureError, asyncio.CancelledError) as error:
+            cause = error.cause if isinstance(error, ActivityError) else error
+            if task.activity is Activity.ADMIT and _final(cause):
+                raise cause from None  # type: ignore[misc]
+            if not interrupted:
+                self._failures += 1
+                pause = min(0.25 * 2 ** min(self._failures, 6), 10)
+                await _until(lambda: False, pause, f"retry {task.summary}")
+            return None
+        self._failures = 0
+        return answer
+
+    def _execution(self) -> str:
+        # Stays the same through resets and continue-as-new, and differs when an id is used again.
+        return workflow.info().first_execution_run_id
+
+    def _end(self, conclusion: Conclusion) -> dict[str, Any]:
+        failure = conclusion.failure
+        if failure is None:
+            return conclusion.result
+        if self._state.phase is Phase.CANCELLED and _cancelled():
+            raise CancelledError(failure.message)
+        raise ApplicationError(failure.message, type=failure.type, non_retryable=True)
+
+
+def _raw(value: Any) -> RawValue:
+    """With another number of arguments than we declare, the SDK has decoded them itself."""
+    if isinstance(value, RawValue):
+        return value
+    return RawValue(workflow.payload_converter().to_payload(value))
+
+
+def _final(error: BaseException | None) -> bool:
+    return isinstance(error, ApplicationError) and error.non_retryable
+
+
+def _cancelled() -> bool:
+    return workflow.cancellation_reason() is not None
+
+
+async def _until(ready: Callable[[], bool], timeout: float | None = None, why: str = "") -> None:
+    """Wait without being interrupted by a cancel request, which the loop handles as a fact."""
+    while not ready():
+        try:
+            await workflow.wait_condition(ready, timeout=timeout, timeout_summary=why or None)
+        except TimeoutError:
+            return
+        except asyncio.CancelledError:
+            if not _cancelled():
+                raise
