@@ -171,5 +171,7 @@ def _stand_in(part: ModelResponsePart) -> ModelResponsePart:
     except (ValueError, TypeError):
         value = None
     sound = isinstance(value, dict) and not too_deep(value) and clean(value) == value
-    changes: dict[str, Any] = {} if sound else {"args": {}}
-    return replace(part, **changes | {"tool_name": safe_name(part.tool_name)})
+    changes: dict[str, Any] = {"tool_name": safe_name(part.tool_name), "args": part.args}
+    if not sound:
+        changes["args"] = {}
+    return replace(part, **changes)

@@ -1,0 +1,49 @@
+"""A small real HTTP server for the tests' targets."""
+
+import json
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+DROP = object()  # close the connection with no response
+
+
+class Server:
+    """Subclasses define `handle(method, path, headers, body)` -> (status, json[, headers])."""
+
+    def __enter__(self):
+        outer = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                body = self.rfile.read(int(self.headers.get("content-length", 0)))
+                answer = outer.handle(self.command, self.path, self.headers, body)
+                if answer is DROP:
+                    return
+                status, value, *headers = answer
+                data = json.dumps(value).encode()
+                with suppress(ConnectionError):  # the client may have been killed
+                    self.send_response(status)
+                    self.send_header("content-type", "application/json")
+                    self.send_header("content-length", str(len(data)))
+                    for name, text in dict(*headers).items():
+                        self.send_header(name, text)
+                    self.end_headers()
+                    self.wfile.write(data)
+
+            do_GET = do_POST
+
+            def log_message(self, *_):
+                pass
+
+        class Listener(ThreadingHTTPServer):
+            request_queue_size = 1024
+
+        self._listener = Listener(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self._listener.server_port}"
+        threading.Thread(target=self._listener.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._listener.shutdown()
+        self._listener.server_close()
