@@ -21,9 +21,11 @@ def demo(
     keep: Annotated[bool, typer.Option("--keep", help="Leave the Temporal UI up.")] = False,
 ) -> None:
     """Watch a refund agent come through a denial, a lost reply, a kill and an outage."""
-    from interlock.demo import run_demo
+    from interlock.cli.timeline import sentence
+    from interlock.demo import Screen, run_demo
 
-    raise typer.Exit(0 if run_demo(model, keep) else 1)
+    screen = Screen(output.say, output.print_table, sentence)
+    raise typer.Exit(0 if run_demo(model, keep, screen) else 1)
 
 
 def dev(app: Annotated[str | None, typer.Argument(help=_APP)] = None) -> None:
