@@ -1,0 +1,76 @@
+"""Play recorded τ-bench conversations through Interlock, on servers that this command starts."""
+
+import argparse
+import asyncio
+import json
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from faults import Faults
+from recording import load
+
+from interlock import InterlockError
+from interlock.embedded import Stack
+
+
+def main() -> int:
+    options = _options()
+    conversations = load(options.file)[: options.limit]
+    faults = Faults(conversations, options.seed) if options.faults else Faults()
+    from rig import play, start  # takes seconds, which a mistyped command should not wait for
+
+    with start(conversations, faults) as rig:
+        report = asyncio.run(play(rig, conversations, options.concurrency))
+        print(json.dumps(report) if options.json else _in_words(report), flush=True)
+        if options.keep:
+            _keep(rig.stack)
+    return int(any(report[name] for name in ("duplicate_writes", "refused_requests", "failed")))
+
+
+def _options() -> argparse.Namespace:
+    def count(text: str) -> int:
+        if not text.isdecimal() or int(text) < 1:
+            raise argparse.ArgumentTypeError("give a whole number of 1 or more")
+        return int(text)
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="a JSON file of τ-bench trajectories")
+    add("--faults", action="store_true", help="add 504s, 429s, lost acknowledgements and kills")
+    add("--json", action="store_true", help="print the report as one JSON object")
+    add("--seed", type=int, default=0, metavar="N", help="where the faults fall (default: 0)")
+    add("--limit", type=count, metavar="N", help="play only the first N conversations")
+    add("--concurrency", type=count, default=20, metavar="N", help="how many at once (default: 20)")
+    add("--keep", action="store_true", help="afterwards, leave the servers up until Ctrl-C")
+    return parser.parse_args()
+
+
+def _in_words(report: dict[str, Any]) -> str:
+    counts = {name: value for name, value in report.items() if isinstance(value, int | float)}
+    counts |= {f"injected {name}": value for name, value in report["faults"].items() if value}
+    return "\n".join(
+        [f"{name.replace('_', ' '):<32}{value:>7}" for name, value in counts.items()]
+        + [f"{id} {outcome}" for id, outcome in report["unfinished"].items()]
+        + [f"refused: {why}" for why in report["refusals"]]
+    )
+
+
+def _keep(stack: Stack) -> None:
+    exports = "".join(f"export {name}={value}\n" for name, value in stack.environ.items())
+    with suppress(KeyboardInterrupt):
+        print(f"Temporal UI: {stack.ui_url}\n{exports}Ctrl-C stops it.", file=sys.stderr)
+        signal.pause()
+
+
+if __name__ == "__main__":
+    for number in (signal.SIGTERM, signal.SIGHUP):  # clean up as for Ctrl-C
+        signal.signal(number, signal.default_int_handler)
+    try:
+        sys.exit(main())
+    except InterlockError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,130 @@
+"""One replay: start the servers and workers, play the customers' side, and count."""
+
+import asyncio
+import os
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from backend import Backend
+from endpoint import Endpoint
+from faults import Faults
+from recording import CONVERSATIONS, Conversation
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+from workers import Workers
+
+from interlock import Client, RunFailed, RunParked
+from interlock.embedded import Stack
+
+WORKERS = 2
+
+
+@dataclass(frozen=True)
+class Rig:
+    stack: Stack
+    endpoint: Endpoint
+    backend: Backend
+    workers: Workers
+    faults: Faults
+
+
+@contextmanager
+def start(conversations: list[Conversation], faults: Faults) -> Iterator[Rig]:
+    _forget_other_servers()
+    with ExitStack() as exits:
+        folder = Path(exits.enter_context(tempfile.TemporaryDirectory(prefix="airline-")))
+        stack = exits.enter_context(Stack(folder / "stack"))
+        os.environ.update(stack.environ)
+        workers = Workers(folder / "workers.log")
+        backend = exits.enter_context(Backend(conversations, faults, workers.kill))
+        endpoint = exits.enter_context(Endpoint(conversations, faults, backend.advance))
+        (copy := folder / "conversations.json").write_bytes(CONVERSATIONS.dump_json(conversations))
+        exits.callback(workers.close)
+        workers.start(
+            WORKERS,
+            {
+                "AIRLINE_CONVERSATIONS": str(copy),
+                "AIRLINE_MODEL_URL": endpoint.url,
+                "AIRLINE_BACKEND_URL": backend.url,
+            },
+        )
+        yield Rig(stack, endpoint, backend, workers, faults)
+
+
+async def play(rig: Rig, conversations: Sequence[Conversation], concurrency: int) -> dict[str, Any]:
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
+    progress = Progress(*columns, console=Console(stderr=True))
+    bar = progress.add_task("Conversations", total=len(conversations))
+    seats = asyncio.Semaphore(concurrency)
+
+    async def take_turn(client: Client, conversation: Conversation) -> tuple[str, str]:
+        async with seats:
+            outcome = await _converse(client, conversation)
+        progress.advance(bar)
+        return outcome
+
+    began = time.monotonic()
+    async with await Client.connect() as client:
+        tasks = [asyncio.create_task(take_turn(client, each)) for each in conversations]
+        try:
+            with progress:
+                while not all(task.done() for task in tasks):
+                    done, _ = await asyncio.wait(tasks, timeout=0.5)
+                    for task in done:
+                        task.result()
+                    rig.workers.check()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    outcomes = {each.id: task.result() for each, task in zip(conversations, tasks, strict=True)}
+    counts = Counter(outcome for outcome, _ in outcomes.values())
+    refusals = rig.endpoint.refusals + rig.backend.refusals
+    return {
+        "conversations": len(conversations),
+        **{outcome: counts[outcome] for outcome in ("completed", "parked", "failed", "empty")},
+        "writes": rig.backend.writes,
+        "duplicate_writes": rig.backend.duplicate_writes,
+        "refused_requests": len(refusals),
+        "faults": dict(rig.faults.injected),
+        "unfinished": {id: f"{outcome}: {why}" for id, (outcome, why) in outcomes.items() if why},
+        "refusals": refusals,
+        "seconds": round(time.monotonic() - began, 1),
+    }
+
+
+async def _converse(client: Client, conversation: Conversation) -> tuple[str, str]:
+    """Return how the conversation ended, and why if it did not finish."""
+    if not conversation.replies:
+        return "empty", ""
+    id, (first, *rest) = conversation.id, conversation.prompts
+    try:
+        await client.run("airline", first, id=id)
+        for text in rest:
+            await client.send(id, text)
+            await client.result(id)
+        await client.close(id)
+        await client.result(id)
+    except RunParked as parked:
+        return "parked", parked.reason
+    except RunFailed as failed:
+        return "failed", str(failed)
+    return "completed", ""
+
+
+def _forget_other_servers() -> None:
+    """Nothing of a replay may reach the caller's own Temporal, journal, webhook or proxy."""
+    for name in list(os.environ):
+        # That one only says where the servers' programs are kept.
+        if name.startswith(("TEMPORAL_", "INTERLOCK_")) and name != "INTERLOCK_CACHE_DIR":
+            del os.environ[name]
+    os.environ["TEMPORAL_CONFIG_FILE"] = os.devnull
+    for name in ("no_proxy", "NO_PROXY"):
+        os.environ[name] = f"{os.environ.get(name, '')},127.0.0.1".lstrip(",")
