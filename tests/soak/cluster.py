@@ -1,0 +1,71 @@
+"""Real servers and real workers, all stopped when the block ends."""
+
+import asyncio
+import re
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from temporalio.client import Client as Temporal
+from temporalio.runtime import Runtime, TelemetryConfig
+
+from interlock import Client
+from interlock.embedded import Stack
+from tests.support.processes import Process, environment
+from tests.support.proxy import CommitDropper
+
+WORKERS = 2
+# Outages are logged as warnings. These mean a bug, even if a retry has hidden it.
+_BUG = re.compile(r"^\S+ \S+ (ERROR .*|WARNING Failed activation.*)", re.MULTILINE)
+
+
+class Cluster:
+    def __init__(self, folder, exits):
+        self.folder = folder
+        self.workers = {}  # by pid: those that have served, and that nobody has killed
+        self._exits = exits
+        self._hired = 0
+
+    @classmethod
+    @asynccontextmanager
+    async def start(cls, folder, drop=None, **settings):
+        """With `drop`, workers reach Postgres through a CommitDropper. The client never does."""
+        async with AsyncExitStack() as exits:
+            self = cls(folder, exits)
+            self.stack = stack = exits.enter_context(Stack(folder / "stack"))
+            self._settings = stack.environ | settings
+            if drop:
+                self.proxy = exits.enter_context(CommitDropper(stack.database_url, drop))
+                self._settings["INTERLOCK_DATABASE_URL"] = self.proxy.url
+            silent = Runtime(telemetry=TelemetryConfig(logging=None))  # outages are expected
+            self.temporal = await Temporal.connect(stack.temporal_address, runtime=silent)
+            self.client = await exits.enter_async_context(
+                await Client.connect(
+                    self.temporal, database_url=stack.database_url, task_queue="interlock"
+                )
+            )
+            await asyncio.gather(*(self.hire() for _ in range(WORKERS)))
+            yield self
+
+    def errors(self):
+        died = [f"{w.log.name}: it exited" for w in self.workers.values() if w.poll() is not None]
+        logs = sorted(self.folder.glob("worker-*.log"))
+        return died + [
+            f"{log.name}: {bug}" for log in logs for bug in _BUG.findall(log.read_text())
+        ]
+
+    async def hire(self):
+        """Start a worker. One that starts during an outage exits, so try as a supervisor would."""
+        for _ in range(10):
+            self._hired += 1
+            worker = Process(
+                *("-m", "interlock", "worker", "tests.soak.app"),
+                env=environment(**self._settings),
+                log=self.folder / f"worker-{self._hired}.log",
+            )
+            self._exits.enter_context(worker)  # SIGKILL ends a frozen process too
+            async with asyncio.timeout(120):
+                while worker.poll() is None:
+                    if "Serving" in worker.log.read_text():
+                        self.workers[worker.pid] = worker
+                        return
+                    await asyncio.sleep(0.1)
+        raise RuntimeError(f"No worker would start:\n{worker.log.read_text()}")
