@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from interlock.agents.agent import Agent
     from interlock.agents.context import ToolContext
     from interlock.agents.http import check_response
-    from interlock.agents.tool import tool
+    from interlock.agents.tool import Tool, tool
     from interlock.client import Client
     from interlock.core.errors import (
         InterlockError,
@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     )
     from interlock.core.payloads import Principal
     from interlock.core.policy import Limits, Retry
-    from interlock.guardrails.feedback import deny
+    from interlock.guardrails.feedback import Denial, deny
     from interlock.plugin import InterlockPlugin
 
 __all__ = [
     "Agent",
     "Client",
+    "Denial",
     "InterlockError",
     "InterlockPlugin",
     "Limits",
@@ -33,6 +34,7 @@ __all__ = [
     "Retry",
     "RunFailed",
     "RunParked",
+    "Tool",
     "ToolContext",
     "ToolError",
     "Unavailable",
@@ -45,10 +47,12 @@ __all__ = [
 _HOMES = {
     "Agent": "agents.agent",
     "Client": "client",
+    "Denial": "guardrails.feedback",
     "InterlockPlugin": "plugin",
     "Limits": "core.policy",
     "Principal": "core.payloads",
     "Retry": "core.policy",
+    "Tool": "agents.tool",
     "ToolContext": "agents.context",
     "check_response": "agents.http",
     "deny": "guardrails.feedback",

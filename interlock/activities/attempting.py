@@ -9,14 +9,14 @@ from typing import TypeVar
 from temporalio import activity
 
 from interlock.activities.faults import Later
-from interlock.core.attempts import Attempt, Next, backoff_left, plan
+from interlock.core.attempts import MAX_RETRY_AFTER, Attempt, Next, backoff_left, plan
 from interlock.core.machine import Reason
 from interlock.core.payloads import Report
 from interlock.core.policy import Limits, Policy, seconds
 from interlock.journal import attempts, moves
 from interlock.journal.dead_letters import Trouble
 from interlock.journal.gates import Pause
-from interlock.journal.run import Call, Run
+from interlock.journal.run import Call, Run, key_of
 
 T = TypeVar("T")
 
@@ -65,10 +65,13 @@ def wait(run: Run, pause: Pause, limits: Limits, policy: Policy, call: Call | No
 def again(run: Run, key: str) -> Later:
     """Hand the backoff to Temporal, which has no jitter of its own."""
     last = attempts.load(run, key)[-1]
-    status = (last.error or {}).get("status")
-    how = f"{last.ending or 'in flight'}" + (f" (HTTP {status})" if status else "")
     delay = backoff_left(last, run.now) if last.ending else 1
-    return Later("Retrying", f"Attempt {last.number}: {how}.", max(delay, 0.001))
+    return Later("Retrying", f"Attempt {last.number}: {_how(last)}.", max(delay, 0.001))
+
+
+def _how(attempt: Attempt) -> str:
+    status = (attempt.error or {}).get("status")
+    return f"{attempt.ending or 'in flight'}" + (f" (HTTP {status})" if status else "")
 
 
 def give_up(run: Run, move: Next, policy: Policy, call: Call | None) -> Report:
@@ -79,7 +82,10 @@ def give_up(run: Run, move: Next, policy: Policy, call: Call | None) -> Report:
         detail = f"The call of {what} may or may not have been applied."
     elif move is Next.EXHAUSTED:
         reason = Reason.RETRIES_EXHAUSTED
-        detail = f"The call of {what} has used its attempts, or was told to wait over an hour."
+        last = attempts.load(run, key_of(call) if call else attempts.model_key(run))[-1]
+        detail = f"The call of {what} got no further than attempt {last.number}: {_how(last)}."
+        if backoff_left(last, run.now) > MAX_RETRY_AFTER:
+            detail += " It was told to wait for over an hour."
     else:
         reason = Reason.TOOL_FAILED if call else Reason.MODEL_FAILED
         detail = f"The call of {what} failed in a way that trying again would not mend."

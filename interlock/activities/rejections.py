@@ -46,7 +46,7 @@ class Rejections:
         if left <= 0:
             # If the model ever reads this, a redrive has renewed its attempts.
             feedback = denial.feedback(allowed)
-            detail = f"The model was rejected {len(steps)} times in a row, last with {denial.code}."
+            detail = f"The model was rejected {len(steps)} times in a row ({denial.code})."
             self._trouble = self._trouble or Trouble(detail, call, denial.words())
             return feedback, True
         tried = [

@@ -59,8 +59,10 @@ def resolve(agent: Agent) -> Model:
     try:
         return infer_model(agent.model)
     except (exceptions.UserError, ImportError, ValueError) as error:
+        # What follows the first sentence is advice for Pydantic AI's own Agent.
+        why = str(error).partition(" To try ")[0]
         raise DefinitionError(
-            f"Agent `{agent.name}` cannot use the model {agent.model_name!r}: {error}"
+            f"Agent `{agent.name}` cannot use the model {agent.model_name!r}: {why}"
         ) from None
 
 
@@ -172,6 +174,6 @@ def _stand_in(part: ModelResponsePart) -> ModelResponsePart:
         value = None
     sound = isinstance(value, dict) and not too_deep(value) and clean(value) == value
     changes: dict[str, Any] = {"tool_name": safe_name(part.tool_name), "args": part.args}
-    if not sound:
+    if not sound or raw == "{}":
         changes["args"] = {}
     return replace(part, **changes)

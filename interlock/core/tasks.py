@@ -24,15 +24,20 @@ class Task:
     timeout: float = _GRACE
 
 
-def task_for(state: State) -> Task:
+def task_for(state: State, waited: bool = False) -> Task:
+    """`waited` says that the run has been here before, and something has woken it."""
     calls = f"{_names(state.calls)} · step {state.step}"
+    # The UI's timeline hides what local activities found, so the next summaries tell it.
+    redrive = f" · after redrive {state.generation}" if state.generation else ""
+    rejected = tuple(tool for tool, steps in state.strikes.items() if steps[-1] == state.step)
     match state.phase:
         case Phase.PENDING:
             return Task(Activity.ADMIT, "check the input")
         case Phase.REASONING:
             return Task(
                 Activity.REASON,
-                f"model · step {state.step + 1}",
+                f"model · step {state.step + 1}"
+                + (f" · {_names(rejected)} was rejected" if rejected else ""),
                 local=False,
                 attempts=state.terms.model_attempts + _SPARE_ATTEMPTS,
                 timeout=state.terms.model_timeout + _GRACE,
@@ -42,7 +47,7 @@ def task_for(state: State) -> Task:
         case Phase.EXECUTING if batch := state.batch:
             return Task(
                 Activity.EXECUTE,
-                f"{_names(batch.tools)} · step {state.step}",
+                f"{_names(batch.tools)} · step {state.step}{redrive}",
                 local=False,
                 writes=batch.writes,
                 attempts=batch.attempts + _SPARE_ATTEMPTS,
@@ -53,7 +58,8 @@ def task_for(state: State) -> Task:
         case Phase.AWAITING_INPUT:
             return Task(Activity.LISTEN, "next message")
         case Phase.DEAD_LETTERED:
-            return Task(Activity.DEAD_LETTER, f"parked: {state.reason}", local=False)
+            summary = "read the decision" if waited else f"parked: {state.reason}"
+            return Task(Activity.DEAD_LETTER, summary, local=False)
     raise ValueError(f"nothing is to be done in {state.phase}")
 
 

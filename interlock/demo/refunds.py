@@ -8,7 +8,7 @@ import httpx2
 from pydantic import BaseModel, Field
 from pydantic_ai.models import Model
 
-from interlock import Agent, Limits, Retry, ToolContext, check_response, deny, tool
+from interlock import Agent, Denial, Limits, Retry, ToolContext, check_response, deny, tool
 
 
 class Ticket(BaseModel):
@@ -63,7 +63,7 @@ async def refund(ctx: ToolContext, order_id: str, cents: Annotated[int, Field(gt
 
 
 @refund.guard
-def within_total(ctx: ToolContext, order_id: str, cents: int) -> object:
+def within_total(ctx: ToolContext, order_id: str, cents: int) -> Denial | None:
     if order_id != ctx.input.order_id:
         return deny("Refund only the ticket's order.")
     order = ctx.last(get_order, order_id=order_id)

@@ -1,9 +1,10 @@
 """AgentRun: do what the phase calls for, feed the outcome to the machine, repeat."""
 
 import asyncio
+import inspect
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from temporalio import workflow
 from temporalio.common import RawValue, RetryPolicy
@@ -15,6 +16,21 @@ with workflow.unsafe.imports_passed_through():
     from interlock.core.tasks import HEARTBEAT_TIMEOUT, Task, describe, task_for
 
 
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _takes_anything(method: F) -> F:
+    """Bad arguments must get to an activity, which can refuse them.
+
+    In here, one too many or one that cannot be decoded would retry the workflow task forever.
+    The SDK leaves an argument raw only for a method with no *args, so hide those from it.
+    """
+    signature = inspect.signature(method)
+    fixed = list(signature.parameters.values())[:-1]
+    vars(method)["__signature__"] = signature.replace(parameters=fixed)
+    return method
+
+
 @workflow.defn(name=RUN_WORKFLOW)
 class AgentRun:
     def __init__(self) -> None:
@@ -24,8 +40,8 @@ class AgentRun:
         self._woken = False
         self._failures = 0
 
-    # Raw, because an argument that fails to decode in here would retry the workflow task forever.
     @workflow.run
+    @_takes_anything
     async def run(self, start: RawValue = None, *extra: Any) -> dict[str, Any]:  # type: ignore[assignment]
         given = [] if start is None else [start, *extra]
         while True:
@@ -47,11 +63,12 @@ class AgentRun:
                 # The journal has the state: admission finds the run there and catches up.
                 workflow.continue_as_new(args=[{"agent": state.terms.agent}] if admitted else given)
             elif admitted:
-                await self._move(task_for(state))
+                await self._move(task_for(state, self._woken))
             else:
                 await self._move(task_for(state), self._execution(), len(given), _raw(start))
 
     @workflow.signal(name=Signal.MESSAGE)
+    @_takes_anything
     def message(self, message: RawValue = None, *_: Any) -> None:  # type: ignore[assignment]
         self._inbox.append([False, _raw(message)])
 
