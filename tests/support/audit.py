@@ -7,7 +7,8 @@ from psycopg.rows import namedtuple_row
 FLAWS = {
     "events are not numbered 1, 2, 3...": """
         SELECT r.id FROM workflow_runs r LEFT JOIN workflow_events e ON e.run_id = r.id
-        GROUP BY r.id HAVING count(e.seq) <> coalesce(max(e.seq), -1) OR count(e.seq) <> r.events""",
+        GROUP BY r.id
+        HAVING count(e.seq) <> coalesce(max(e.seq), -1) OR count(e.seq) <> r.events""",
     "transitions do not form one chain": """
         SELECT run_id FROM (
             SELECT run_id, input_payload->>'from' AS origin,
@@ -50,7 +51,7 @@ def sql(database_url, query, *parameters):
     with psycopg.connect(database_url, row_factory=namedtuple_row, prepare_threshold=None) as db:
         db.execute("SET LOCAL search_path = interlock")
         cursor = db.execute(query, parameters or None)
-        return cursor.fetchall() if cursor.description else []
+        return cursor.fetchall() if cursor.description is not None else []
 
 
 def flaws(database_url):

@@ -1,0 +1,141 @@
+"""From what a model wrote to values and keys."""
+
+import json
+from datetime import datetime
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import BaseModel, Field, SecretStr, TypeAdapter
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+
+from interlock.agents.model import read, render
+from interlock.core import keys
+from interlock.core.text import clean
+from interlock.core.transcript import Entry, Role
+from interlock.guardrails import schema
+
+any_text = st.text(st.characters(exclude_categories=()), max_size=12)
+any_json = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | any_text,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(any_text, inner, max_size=3),
+    max_leaves=8,
+)
+
+
+class Line(BaseModel):
+    sku: str
+    hidden: int = Field(0, exclude=True)
+
+
+class Arguments(BaseModel):
+    order: str = ""
+    cents: int = 0
+    rate: float = 0
+    amount: Decimal = Decimal(0)
+    when: datetime | None = None
+    tags: set[str] = set()
+    lines: list[Line] = []
+    pin: SecretStr | None = None
+
+
+def spelt(raw):
+    return keys.encode(keys.canonical(schema.validate(TypeAdapter(Arguments), raw)))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ('{"cents": 100, "order": "7"}', '{ "order": 7, "cents": "100" }'),
+        ('{"cents": 100}', '{"cents": 1e2, "cents": 100.0}'),
+        ("{}", '{"order": "", "rate": -0.0, "amount": "-0.00"}'),
+        ('{"amount": "10.5"}', '{"amount": 10.500}'),
+        ('{"amount": "100"}', '{"amount": "1E+2"}'),
+        ('{"when": "2026-01-01T12:00:00Z"}', '{"when": "2026-01-01T13:00:00+01:00"}'),
+        ('{"tags": ["a", "b", "c"]}', '{"tags": ["c", "a", "b", "a"]}'),
+        ('{"lines": [{"sku": "1"}]}', '{"lines": "[{\\"sku\\": 1}]"}'),
+    ],
+)
+def test_harmless_spellings_are_one_call(one, other):
+    assert spelt(one) == spelt(other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ('{"order": "007"}', '{"order": "7"}'),
+        ('{"pin": "1234"}', '{"pin": "4321"}'),
+        ('{"lines": [{"sku": "a", "hidden": 1}]}', '{"lines": [{"sku": "a", "hidden": 2}]}'),
+        (f'{{"amount": "{10**30}.1"}}', f'{{"amount": "{10**30}.2"}}'),
+    ],
+)
+def test_different_values_are_different_calls(one, other):
+    assert spelt(one) != spelt(other)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        '{"cents": true}',
+        '{"cents": 1.5}',
+        '{"cents": ' + "9" * 5000 + "}",
+        '{"rate": "nan"}',
+        '{"rate": 1e999}',
+        '{"amount": "1e999999999"}',
+        '{"when": "0001-01-01T00:00:00+10:00"}',
+        '{"lines": [{"sku": "a", "unknown": 1}]}',
+        '{"order": "' + "x" * 1_000_000 + '"}',
+    ],
+    ids=lambda raw: raw[:30],
+)
+def test_harmful_spellings_are_refused(raw):
+    with pytest.raises(schema.Invalid):
+        spelt(raw)
+
+
+@given(
+    any_text
+    | st.dictionaries(st.sampled_from(list(Arguments.model_fields)), any_json).map(json.dumps)
+)
+def test_any_arguments_give_values_or_feedback_that_can_be_sent(raw):
+    try:
+        said = spelt(raw)
+    except schema.Invalid as invalid:
+        said = json.dumps(invalid.denial("invalid_arguments").feedback(1), ensure_ascii=False)
+    assert said.encode() and "\0" not in said
+
+
+@given(any_text, any_text, any_text | st.dictionaries(any_text, any_json), any_text)
+def test_any_reply_is_stored_as_something_that_can_be_sent_back(text, name, arguments, id):
+    reply = read(ModelResponse([TextPart(text), ToolCallPart(name, arguments, id)]))
+    [message] = render([Entry(Role.MODEL, None, reply.stored)], "")
+    [call] = message.tool_calls
+    assert call.tool_call_id == reply.calls[0].provider_id
+    assert call.tool_name.isascii() and call.tool_name
+    assert clean(sent := call.args_as_dict(raise_if_invalid=True)) == sent
+
+
+def test_keys_never_change():
+    """Targets and the ledger hold these."""
+    made = [
+        keys.call_key("installation", "run", 1, 0, "pay", {"cents": 1, "order": "é"}),
+        keys.identity_in_run("run", "pay", {"cents": 1}),
+        keys.identity_across_runs("", "pay", {"order": "A1"}),
+    ]
+    assert made == [
+        "e66b91a11a94cdf04afd0d8db761eb63d9360bfed931141c0996211c0cca4c3d",
+        "5bb809cd4bc3abdfd16c6feb2fac44af278555af2ec73c3c486d64773233ce33",
+        "7b3f556b2537e7ff50a677b4030c04d9b7c90d50829b1f61f416d14f905deeae",
+    ]
+
+
+parts = st.tuples(*[st.sampled_from(["", "a", "1", ":", '","'])] * 3, *[st.integers(0, 11)] * 2)
+
+
+@given(parts, parts)
+def test_different_calls_never_share_a_key(one, other):
+    def key(installation, run, tool, step, slot):
+        return keys.call_key(installation, run, step, slot, tool, {})
+
+    assert (key(*one) == key(*other)) == (one == other)

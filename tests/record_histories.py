@@ -1,0 +1,161 @@
+"""`make histories`: record a history of each path, for tests/test_replay.py.
+
+A history that exists is never replaced: it stands for runs that are open in the field.
+"""
+
+import asyncio
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from pydantic import BaseModel
+from temporalio.client import Client as Temporal
+from temporalio.client import WorkflowFailureError
+
+from interlock import Limits, Retry, ToolError, deny, tool
+from interlock.core.breaker import THRESHOLD
+from interlock.testing import answer, call
+from tests.support.payments import PAY, agent, paying
+from tests.support.world import until
+
+FOLDER = Path(__file__).with_name("histories")
+
+
+class Resolution(BaseModel):
+    refunded: bool
+
+
+@tool(effect="read")
+async def look(order_id: str) -> int:
+    if order_id == "missing":
+        raise ToolError("No such order.")
+    return 100
+
+
+@pytest.fixture(scope="session")
+async def temporal(interlock_stack):
+    return await Temporal.connect(interlock_stack.temporal_address, identity="recorder")
+
+
+@pytest.fixture
+def serve(serve):
+    def anonymous(*agents):
+        return serve(*agents, build_id="recorder")
+
+    return anonymous
+
+
+async def save(world, workflow_id, name=None, execution=None, ended=True):
+    handle = world.temporal.get_workflow_handle(workflow_id, run_id=execution)
+    if ended:
+        with suppress(WorkflowFailureError):
+            await handle.result()
+    file = FOLDER / f"{name or workflow_id}.json"
+    if not file.exists():
+        history = await handle.fetch_history()
+        # Stack traces hold paths of the recording machine, and replay does not read them.
+        plain = json.loads(history.to_json(), object_hook=lambda o: _without("stackTrace", o))
+        lines = ",\n".join(json.dumps(event, separators=(",", ":")) for event in plain["events"])
+        FOLDER.mkdir(exist_ok=True)
+        file.write_text(f'{{"events":[\n{lines}\n]}}\n')
+
+
+def _without(name, fields):
+    return {key: value for key, value in fields.items() if key != name}
+
+
+async def test_repairs(world, serve, ledger):
+    ledger.faults += [503]
+    pay = paying(ledger.url)
+    pay.guard(lambda cents: deny("Too much.") if cents > 100 else None)
+    script = [
+        "",
+        call("look", order_id="missing"),
+        [call("look", order_id="A1"), call("look", order_id="B2")],
+        [call("pay", order_id="A1", cents=900), PAY, PAY],
+        answer(),
+        answer(refunded=True),
+    ]
+    async with serve(agent(script, look, pay, output_type=Resolution)):
+        await save(world, await world.start("agent", "go", id="repairs"))
+        await save(world, await world.start("nobody", "go", id="unknown-agent"))
+        await world.start_plainly({"agent": "agent", "input": "go"}, id="repairs")
+        await save(world, "repairs", "id-used-again")
+        await world.reset("repairs")
+        await save(world, "repairs", "reset")
+
+
+async def test_conversation(world, serve):
+    async with serve(agent(["Hello."] * 40, conversational=True)):
+        run = await world.start("agent", "hi", id="conversation")
+        await world.send(run, "and you?")
+        await world.result(run)
+        await world.handle(run).signal("message", "malformed")
+        await world.close(run)
+        await save(world, run)
+
+        run = await world.start("agent", "hi", id="continues")
+        first = (await world.handle(run).describe()).run_id
+        while (await world.handle(run).describe()).run_id == first:
+            await world.send(run, "more")
+            await world.result(run)
+        await save(world, run, "continues-as-new", first, ended=False)
+        await world.cancel(run)
+        await save(world, run, "continued-and-cancelled")
+
+
+async def test_parking(world, serve, ledger):
+    ledger.faults += ["drop", "lose", "lose"]
+    pay = paying(ledger.url, "write")
+    brief = agent([PAY], pay, name="brief", limits=Limits(parked_for=1))
+    async with serve(agent([PAY, "ok"], pay, limits=Limits(max_steps=1)), brief):
+        run = await world.parked("outcome_unknown", id="redriven")
+        await world.asleep(run)
+        await save(world, run, "parked", ended=False)
+        await world.dlq.not_applied(run)
+        await world.wait(run)
+        await world.dlq.resolve(run, {})
+        await world.wait(run)
+        await world.dlq.retry(run)
+        await save(world, run)
+        await save(world, await world.start("brief", "go", id="parked-too-long"))
+    async with serve(agent([call("x")], limits=Limits(max_repairs=1))):
+        await world.dlq.abort(await world.parked("fixation", id="aborted"))
+        await save(world, "aborted")
+
+
+async def test_races(world, serve, ledger):
+    ledger.faults.append("hold")
+    pay, both = paying(ledger.url, "write", once_per="order_id"), asyncio.Barrier(2)
+
+    @pay.guard
+    async def slow():
+        if not ledger.requests:
+            await both.wait()
+            await asyncio.sleep(0.6)
+
+    async with serve(agent([PAY, "ok"], pay)):
+        runs = [await world.start("agent", "go", id=f"race-{n}") for n in range(2)]
+        await until(ledger.holding.is_set)
+        [(winner,)] = world.sql("SELECT run_id FROM effects")
+        await world.cancel(winner)
+        await asyncio.sleep(1)
+        ledger.release.set()
+        for run in runs:
+            await save(world, run, "cancelled-in-a-write" if run == winner else "lost-a-claim")
+
+
+async def test_outages(world, serve, ledger, interlock_stack):
+    ledger.fault = lambda body: 503
+    async with serve(agent([PAY, "ok"], paying(ledger.url, retry=Retry(max_attempts=1)))):
+        for _ in range(THRESHOLD - 1):
+            await world.parked("retries_exhausted")
+        await world.asleep(await world.start("agent", "go", id="breaker"))
+        ledger.fault = lambda body: None
+        await save(world, "breaker")
+        await save(world, f"interlock-dlq:{world.task_queue}:agent", "dead-letter-queue")
+        with interlock_stack.outage("postgres"):
+            await world.start_plainly({"agent": "agent", "input": "go"}, id="postgres-down")
+            await asyncio.sleep(6)
+        await save(world, "postgres-down")

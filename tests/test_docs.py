@@ -1,0 +1,52 @@
+"""The docs say what the code does."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from interlock.core.machine import TRANSITIONS, Reason, Trigger
+from interlock.journal.run import EventType
+from tests.support.processes import ROOT, environment
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/*.md")]
+
+
+def block(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
+
+
+def test_the_readme_shows_the_quickstart_that_the_tests_run():
+    assert (ROOT / "examples/quickstart.py").read_text().endswith(block("README.md", "python"))
+
+
+def test_the_testing_page_passes_in_an_empty_folder(tmp_path):
+    (tmp_path / "test_agent.py").write_text(block("docs/testing.md", "python"))
+    command = [sys.executable, "-m", "pytest", "-q", f"--basetemp={tmp_path / 'tmp'}"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True)
+    assert "2 passed" in done.stdout, done.stdout
+
+
+def test_the_diagram_is_the_transition_table():
+    anywhere = (Trigger.PARKED, Trigger.CANCELLED, Trigger.STOPPED)
+    edges = [
+        f"    {phase} --> {target}: {trigger}"
+        for (phase, trigger), target in TRANSITIONS.items()
+        if trigger not in anywhere
+    ]
+    drawn = [line for line in block("docs/concepts.md", "mermaid").splitlines() if ": " in line]
+    assert drawn == edges
+
+
+def test_every_reason_has_a_runbook_section_and_every_event_a_row():
+    sections = re.findall(r"^## (.*)", (ROOT / "docs/runbook.md").read_text(), re.MULTILINE)
+    assert sorted(sections) == sorted(Reason)
+    reference = (ROOT / "docs/reference.md").read_text()
+    assert [type for type in EventType if f"`{type}`" not in reference] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []

@@ -1,0 +1,254 @@
+"""The error table and the ledger, judged at the target."""
+
+import asyncio
+import itertools
+from collections import defaultdict, deque
+
+import pytest
+
+from interlock import Limits, Refused, Retry, ToolError, Unavailable, deny, tool
+from interlock.testing import call
+from tests.support.payments import PAY, agent, errors, paying, request
+from tests.support.world import until
+
+UNKNOWN, EXHAUSTED = "outcome_unknown", "retries_exhausted"
+
+# What the attempts meet -> what becomes of a read, an idempotent call and a write,
+# and after how many attempts. "ok" and "feedback" both complete the run.
+TABLE = {
+    "ToolError": ("feedback 1", "feedback 1", "feedback 1"),
+    "Unavailable": ("ok 2", "ok 2", "ok 2"),
+    **dict.fromkeys(["drop", "408", "409", "429", "500", "504"], ("ok 2", "ok 2", f"{UNKNOWN} 1")),
+    "404": ("feedback 1", f"{UNKNOWN} 1", f"{UNKNOWN} 1"),
+    **dict.fromkeys(["401", "403", "KeyError"], ("tool_failed 1", f"{UNKNOWN} 1", f"{UNKNOWN} 1")),
+    "504 ToolError": ("feedback 2", f"{UNKNOWN} 2", f"{UNKNOWN} 1"),
+    "Unavailable ToolError": ("feedback 2", "feedback 2", "feedback 2"),
+    "504 504 504": (f"{EXHAUSTED} 3", f"{EXHAUSTED} 3", f"{UNKNOWN} 1"),
+    "Unavailable Unavailable Unavailable": (f"{EXHAUSTED} 3",) * 3,
+}
+
+
+@pytest.mark.parametrize(("column", "effect"), list(enumerate(["read", "idempotent", "write"])))
+async def test_the_error_table(world, serve, ledger, column, effect):
+    raised = {"ToolError": ToolError, "Unavailable": Unavailable, "KeyError": KeyError}
+    keys = defaultdict(list)
+
+    @tool(effect=effect, retry=Retry(max_attempts=3))
+    def pay(ctx, case: str) -> dict:
+        keys[case].append(ctx.idempotency_key)
+        assert ctx.attempt == len(keys[case])
+        for fault in case.split()[ctx.attempt - 1 :][:1]:
+            if fault in raised:
+                raise raised[fault]("No.")
+            ledger.faults = deque([int(fault) if fault.isdigit() else fault])
+        return request(f"{ledger.url}/pay", {"order_id": case}, ctx.idempotency_key)
+
+    def script(case):
+        return [call("pay", case=case), lambda heard: "feedback" if "error" in heard[-1] else "ok"]
+
+    async with serve(agent(script, pay)):
+        runs = {case: await world.wait(await world.start("agent", case)) for case in TABLE}
+    found = {case: f"{run.reason or run.output} {len(keys[case])}" for case, run in runs.items()}
+    assert found == {case: row[column] for case, row in TABLE.items()}
+    assert all(len(set(sent)) == 1 for sent in keys.values())
+    assert len({sent[0] for sent in keys.values()}) == len(TABLE)
+    assert not world.sql("SELECT FROM transcript WHERE body LIKE '%private words%'")
+
+
+async def test_a_lost_acknowledgement_pays_once(world, serve, ledger):
+    ledger.faults += ["lose", "lose"]
+    payer = agent([PAY, "ok"], paying(ledger.url))
+    async with serve(payer):
+        await world.run("agent", "go")
+    assert (len(ledger.requests), len(ledger.payments), errors(payer.model)) == (3, 1, [])
+
+
+async def test_the_intent_is_committed_before_the_tool_runs(world, serve, ledger):
+    ledger.faults.append("hold")
+    async with serve(agent([PAY, "ok"], paying(ledger.url))):
+        run = await world.start("agent", "go")
+        await until(ledger.holding.is_set)
+        held = (
+            world.sql("SELECT key, status FROM effects"),
+            await world.outputs(run, "tool_attempt"),
+        )
+        ledger.release.set()
+        await world.result(run)
+    assert held[0] == [(ledger.keys[0], "in_flight")]
+    assert [attempt["idempotency_key"] for attempt in held[1]] == ledger.keys
+
+
+async def test_a_model_that_asks_again_gets_the_recorded_result(world, serve, ledger):
+    pay = paying(ledger.url, "write")
+    pay.guard(lambda ctx: deny("Paid already.") if len(ctx.results(pay)) == 1 else None)
+    respelt = call("pay", cents="100", note="", order_id="A1")
+    payer = agent([[PAY, PAY], respelt, call("pay", order_id="A1", cents=5), "ok"], pay)
+    async with serve(payer):
+        await world.run("agent", "go")
+    _, first, *again, other = payer.model.heard
+    assert [(each["repeat"], each["result"]) for each in again] == [(True, first)] * 2
+    assert (len(ledger.payments), other["error"]) == (1, "denied")
+
+
+async def test_repeatable_and_rejected_writes_run_again(world, serve):
+    log = []
+
+    @tool(repeatable=True)
+    async def build() -> None:
+        log.append("build")
+
+    @tool
+    async def book() -> None:
+        log.append("book")
+        if log.count("book") == 1:
+            raise ToolError("No seats yet.")
+
+    async with serve(agent([call("build"), call("book")] * 3 + ["ok"], build, book)):
+        await world.run("agent", "go")
+    assert log == ["build", "book", "build", "book", "build"]
+
+
+async def test_once_per_holds_across_runs_and_within_a_tenant(world, serve, ledger):
+    def script(note):
+        return [call("pay", order_id="A1", cents=100, note=note), lambda heard: str(heard[-1])]
+
+    pay = paying(ledger.url, "write", once_per="order_id")
+    pay.guard(lambda ctx: deny("Not yours.") if ctx.principal.id == "eve" else None)
+    async with serve(agent(script, pay)):
+        racing = await asyncio.gather(*(world.run("agent", "broken") for _ in range(8)))
+        assert len(ledger.requests) == 1
+        assert sum("'repeat': True" in each for each in racing) == 7
+        assert "already_done" in await world.run("agent", "damaged")
+        assert "Not yours." in await world.run("agent", "broken", principal={"id": "eve"})
+        assert await world.run("agent", "broken", principal={"tenant": "t"}) == "{'number': 2}"
+
+
+@pytest.mark.parametrize("applied", [True, False])
+async def test_an_unknown_claim_blocks_other_runs(world, serve, ledger, applied):
+    ledger.faults.append("lose" if applied else "drop")
+    pay = paying(ledger.url, "write", once_per="order_id")
+    async with serve(agent([PAY, "ok"], pay, limits=Limits(blocked_for=0.5))):
+        first = await world.parked(UNKNOWN)
+        await world.dlq.abort(first)
+        second = await world.parked("blocked")
+        assert first in (await world.dlq.show(second)).snapshot["detail"]
+        await (world.dlq.resolve(first, {"number": 1}) if applied else world.dlq.not_applied(first))
+        await world.dlq.retry(second)
+        await world.result(second)
+    assert (len(ledger.payments), await world.dlq.list()) == (1, [])
+
+
+async def test_reconcile_settles_what_it_finds_and_not_found_proves_nothing(world, serve, ledger):
+    ledger.faults += ["lose", "drop"]
+    pay, failures = paying(ledger.url, "write"), [ConnectionError()]
+
+    @pay.reconcile
+    def find(order_id):
+        if failures:
+            raise failures.pop()
+        return request(f"{ledger.url}/find/{order_id}")
+
+    payer = agent(lambda order: [call("pay", order_id=order, cents=1), "ok"], pay)
+    async with serve(payer):
+        run = await world.start("agent", "landed")
+        await world.result(run)
+        assert payer.model.heard[-1] == {"number": 1}
+        await world.parked(UNKNOWN, input="lost")
+    asked = await world.outputs(run, "reconciliation")
+    assert ([each["outcome"] for each in asked], len(ledger.requests)) == (["error", "found"], 2)
+
+
+async def test_resend_after_waits_and_asks_again_before_it_resends(world, serve, ledger):
+    ledger.faults.append("drop")
+    pay = paying(ledger.url, "write", reconcile=True, resend_after=1)
+    async with serve(agent([PAY, "ok"], pay)):
+        run = await world.start("agent", "go")
+        await world.result(run)
+    first, second = ledger.requests
+    assert (second.at - first.at >= 1, len(ledger.payments)) == (True, 1)
+    assert (await world.outputs(run, "reconciliation"))[-1]["outcome"] == "not_applied"
+
+
+async def test_past_its_key_ttl_an_idempotent_call_is_a_write(world, serve, ledger):
+    ledger.faults.append("lose")
+    pay = paying(ledger.url, retry=Retry(max_attempts=1))
+    async with serve(agent([PAY, "ok"], pay)):
+        run = await world.parked(EXHAUSTED)
+        world.sql("UPDATE attempts SET started_at = started_at - interval '24 hours'")
+        await world.dlq.retry(run)
+        assert (await world.wait(run)).reason == UNKNOWN
+    assert len(ledger.requests) == 1
+
+
+async def test_a_blocking_write_that_outlives_its_timeout_settles_itself(world, serve, ledger):
+    ledger.faults.append("delay")
+    async with serve(agent([PAY, "ok"], paying(ledger.url, "write", timeout=0.3))):
+        run = await world.parked(UNKNOWN)
+        ledger.release.set()
+        await world.reaches(run, "completed")
+    assert len(ledger.requests) == 1
+    assert (await world.dlq.show(run)).resolution["by"] == "interlock"
+
+
+async def test_a_write_that_lands_after_it_was_written_off_raises_the_alarm(world, serve, ledger):
+    ledger.faults.append("delay")
+    async with serve(agent([PAY, "ok"], paying(ledger.url, "write", timeout=1))):
+        run = await world.parked(UNKNOWN)
+        await world.dlq.not_applied(run)
+        await world.result(run)
+        ledger.release.set()
+        [alarm] = await until(world.dlq.list)
+    assert (alarm.reason, len(ledger.payments)) == ("duplicate_effect", 2)
+    with pytest.raises(Refused, match="alarm"):
+        await world.dlq.retry(run)
+    await world.dlq.skip(run, why="Clawed back.")
+    assert await world.dlq.list() == []
+
+
+async def test_an_async_tool_is_stopped_at_its_timeout_and_tried_again(world, serve):
+    stopped = []
+
+    @tool(effect="read", timeout=0.2)
+    async def look(ctx) -> int:
+        try:
+            await asyncio.sleep(60 if ctx.attempt == 1 else 0)
+        finally:
+            stopped.append(ctx.attempt)
+        return ctx.attempt
+
+    async with serve(agent([call("look"), str], look)):
+        assert (await world.run("agent", "go"), stopped) == ("['go', 2]", [1, 2])
+
+
+async def test_backoff_is_jittered_and_never_shorter_than_retry_after(world, serve, ledger):
+    ledger.faults += [503, 503, 503, (429, {"Retry-After": "1"})]
+    pay = paying(ledger.url, retry=Retry(initial=0.1, max_delay=0.3))
+    async with serve(agent([PAY, "ok"], pay), instant=False):
+        await world.run("agent", "go")
+    rows = world.sql("SELECT * FROM attempts WHERE tool = 'pay' ORDER BY number")
+    delays = [(row.retry_at - row.ended_at).total_seconds() for row in rows[:-1]]
+    assert all(0 <= delay <= most for delay, most in zip(delays, [0.1, 0.2, 0.3, 1], strict=True))
+    assert delays[:3] != [0.1, 0.2, 0.3]
+    assert all(b.started_at >= a.retry_at for a, b in itertools.pairwise(rows))
+    assert ledger.requests[-1].at - ledger.requests[-2].at >= 1
+
+
+async def test_a_result_that_fails_verification_parks_and_is_not_paid_again(world, serve, ledger):
+    pay, answers = paying(ledger.url), deque([TimeoutError(), False, True])
+
+    @pay.verify
+    async def settled(result, order_id):
+        assert (result, order_id) == ({"number": 1}, "A1")
+        if isinstance(answer := answers.popleft(), Exception):
+            raise answer
+        return answer
+
+    payer = agent([PAY, "ok"], pay)
+    async with serve(payer):
+        run = await world.parked("verification_failed")
+        assert not world.sql("SELECT FROM workflow_events WHERE verified")
+        with pytest.raises(Refused, match="second write"):
+            await world.dlq.edit(run, {"order_id": "A1", "cents": 1})
+        await world.dlq.retry(run)
+        await world.result(run)
+    assert (len(ledger.requests), errors(payer.model)) == (1, [])

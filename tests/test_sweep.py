@@ -1,0 +1,33 @@
+"""The fault sweep that users run on their own agents."""
+
+import pytest
+
+from interlock import InterlockError
+from tests.support.payments import PAY, agent, paying
+
+
+async def sweep(interlock, ledger, pay):
+    return await interlock.sweep(
+        agent([PAY, "ok"], pay), "go", effects=lambda: ledger.payments, reset=ledger.reset
+    )
+
+
+async def test_it_catches_an_idempotent_tool_that_drops_its_key(interlock, ledger):
+    swept = await sweep(interlock, ledger, paying(ledger.url, send_key=False))
+    assert [trial.fault for trial in swept.duplicates] == [
+        "the acknowledgement of pay is lost (#1)",
+        "the worker dies before saving tool_result of pay (#1)",
+    ]
+    assert "'order_id': 'A1'" in str(swept)
+    assert len(swept.trials) > 12 and {trial.outcome for trial in swept.trials} == {"completed"}
+
+
+async def test_it_catches_a_repeatable_write_and_passes_a_plain_one(interlock, ledger):
+    swept = await sweep(interlock, ledger, paying(ledger.url, "write", repeatable=True))
+    assert [trial.fault for trial in swept.duplicates] == ["the model asks for pay again (#1)"]
+    assert [trial.outcome for trial in swept.trials].count("outcome_unknown") == 3
+
+
+async def test_it_refuses_a_scenario_that_could_not_fail(interlock, ledger):
+    with pytest.raises(InterlockError, match="could not fail"):
+        await interlock.sweep(agent(["ok"]), "go", effects=list, reset=ledger.reset)
