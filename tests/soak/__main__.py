@@ -47,8 +47,8 @@ async def soak(runs, seed, folder):
                 "faults": _faults(before, cluster.proxy.dropped),
                 "after the faults": _tally(before),
             }
-            # An operator would only disturb the evidence of a failure.
-            if not any(found["after the faults"].values()):
+            # The operator trusts the dead letters, and could not act on false ones.
+            if not found["after the faults"]["untrue_dead_letters"]:
                 report["operator"] = Counter(await operate(cluster.client, target))
                 after = await look()
                 # A run that was retried may have waited too long behind a rival that was, too.
