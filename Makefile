@@ -31,6 +31,7 @@ lint: $(READY)
 soak: $(READY)
 	$(BIN)/python -m tests.soak
 	$(BIN)/python -m tests.soak.outage
+	$(BIN)/python -m tests.soak.recovery
 
 # Adds the histories that are missing from tests/histories. It never replaces one.
 histories: $(READY)

@@ -45,9 +45,7 @@ class Servers:
 
     async def temporal(self) -> Client:
         try:
-            config: Any = ClientConfig.load_client_connect_config(
-                disable_env=bool(self.embedded), disable_file=bool(self.embedded)
-            )
+            config: Any = {} if self.embedded else ClientConfig.load_client_connect_config()
         except Exception as error:
             raise InterlockError(f"Temporal's client settings are invalid: {error}") from None
         default = self.embedded.temporal_address if self.embedded else "localhost:7233"

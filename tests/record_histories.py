@@ -92,7 +92,7 @@ async def test_conversation(world, serve):
         await world.send(run, "and you?")
         await world.result(run)
         await world.handle(run).signal("message", "malformed")
-        await world.close(run)
+        await world.handle(run).signal("close")
         await save(world, run)
 
         run = await world.start("agent", "hi", id="continues")

@@ -7,8 +7,10 @@ import threading
 from contextlib import suppress
 
 import pytest
+from sqlalchemy import text
 
 from interlock import Retry, tool
+from interlock.journal.database import Journal
 from interlock.testing import call
 from tests.support.payments import PAY, agent, paying
 from tests.support.pgbouncer import PROGRAM, pgbouncer
@@ -178,6 +180,13 @@ async def test_a_stalled_models_reply_is_never_used(world, serve, ledger):
     assert ledger.payments == [{"order_id": "A1", "cents": 100}]
 
 
+async def test_a_worker_that_stalls_in_a_transaction_loses_its_locks(world):
+    journal = Journal(world.database_url)
+    show = text("SHOW idle_in_transaction_session_timeout")
+    assert await journal.transact(lambda db: db.scalar(show)) == "8s"
+    await journal.close()
+
+
 @pytest.mark.skipif(not PROGRAM, reason="needs pgbouncer")
 async def test_fifty_slow_runs_on_two_connections_behind_pgbouncer(
     world, serve, ledger, monkeypatch
@@ -195,5 +204,6 @@ async def test_fifty_slow_runs_on_two_connections_behind_pgbouncer(
 
     with pgbouncer(world.database_url) as url:
         async with serve(agent([slow, "ok"], paying(ledger.url)), database_url=url):
-            outputs = await asyncio.gather(*(world.run("agent", "go") for _ in range(50)))
+            runs = [await world.start("agent", "go") for _ in range(50)]
+            outputs = [(await world.handle(run).result())["output"] for run in runs]
     assert (outputs, len(ledger.payments)) == (["ok"] * 50, 50)

@@ -85,6 +85,7 @@ async def test_a_deploy_between_attempts_changes_neither_key_nor_arguments(world
     async with serve(agent(script, name="other")):
         await world.dlq.retry(run)
         assert (await world.wait(run)).reason == "definition_changed"
+        assert (await world.dlq.show(run)).snapshot["call"]["may_have_landed"]
     async with serve(agent(script, version(999), instructions="New.")):
         await world.dlq.retry(run)
         assert await world.result(run) == "ok"

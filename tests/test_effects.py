@@ -3,8 +3,11 @@
 import asyncio
 import itertools
 from collections import defaultdict, deque
+from typing import Annotated
+from uuid import UUID, uuid4
 
 import pytest
+from pydantic import AfterValidator, BaseModel, Field
 
 from interlock import Limits, Refused, Retry, ToolError, Unavailable, deny, tool
 from interlock.testing import call
@@ -88,6 +91,45 @@ async def test_a_model_that_asks_again_gets_the_recorded_result(world, serve, le
     _, first, *again, other = payer.model.heard
     assert [(each["repeat"], each["result"]) for each in again] == [(True, first)] * 2
     assert (len(ledger.payments), other["error"]) == (1, "denied")
+
+
+async def test_defaults_do_not_make_a_write_another_write(world, serve):
+    class Entry(BaseModel):
+        cents: int
+        id: UUID = Field(default_factory=uuid4)
+
+    posted = []
+
+    @tool(effect="idempotent")
+    async def post(ctx, entry: Entry) -> None:
+        posted.append(entry.id)
+        if ctx.attempt == 1:
+            raise ConnectionError
+
+    @tool(effect="idempotent", name="post")
+    async def deployed(entry: Entry, note: str | None = None) -> None:
+        posted.append(entry.id)
+
+    script = [call("post", entry={"cents": 5})] * 2 + ["ok", call("post", entry={"cents": 5}), "ok"]
+    async with serve(agent(script, post, conversational=True)):
+        run = await world.start("agent", "go")
+        await world.result(run)
+    async with serve(agent(script, deployed, conversational=True)):
+        await world.send(run, "again")
+        await world.result(run)
+    assert (len(posted), len(set(posted))) == (2, 1)
+
+
+async def test_a_result_is_not_converted_twice(world, serve):
+    class Total(BaseModel):
+        cents: Annotated[int, AfterValidator(lambda dollars: dollars * 100)]
+
+    @tool(effect="read")
+    async def total() -> Total:
+        return Total(cents=5)
+
+    async with serve(agent([call("total")], total)):
+        await world.parked("verification_failed")
 
 
 async def test_repeatable_and_rejected_writes_run_again(world, serve):
@@ -178,6 +220,19 @@ async def test_past_its_key_ttl_an_idempotent_call_is_a_write(world, serve, ledg
         await world.dlq.retry(run)
         assert (await world.wait(run)).reason == UNKNOWN
     assert len(ledger.requests) == 1
+
+
+async def test_a_write_found_not_applied_meets_todays_rules(world, serve, ledger):
+    ledger.faults.append("drop")
+    pay = paying(ledger.url, reconcile=True, resend_after=0, retry=Retry(max_attempts=1))
+    pay.guard(lambda: deny("Refunds are frozen.") if ledger.requests else None)
+    payer = agent([PAY, "ok"], pay)
+    async with serve(payer):
+        run = await world.parked(EXHAUSTED)
+        world.sql("UPDATE attempts SET started_at = started_at - interval '24 hours'")
+        await world.dlq.retry(run)
+        await world.result(run)
+    assert (ledger.payments, errors(payer.model)) == ([], ["denied"])
 
 
 async def test_a_blocking_write_that_outlives_its_timeout_settles_itself(world, serve, ledger):

@@ -99,6 +99,14 @@ async def test_a_model_has_a_breaker_too_and_the_wait_for_it_is_bounded(world, s
     assert {letter.cause for letter in await world.dlq.list()} == {"model:function:scripted"}
 
 
+async def test_a_run_that_is_always_the_probe_parks_too(world, serve, ledger):
+    ledger.fault = lambda body: (503, {"Retry-After": "1.5"})
+    world.sql("INSERT INTO breakers (name, opened_at) VALUES ('target:pay', now())")
+    async with serve(agent([PAY], paying(ledger.url), limits=Limits(outage_wait=2))):
+        await world.parked("dependency_down")
+    assert len(ledger.requests) <= 2
+
+
 async def test_limits_on_a_tool_hold_across_workers(world, serve):
     lock, flying = threading.Lock(), [0]
 

@@ -20,9 +20,10 @@ EVERY_CHECK = [*CHECKS, left_after_the_operator]
 
 
 @pytest.mark.timeout(900)  # past the soak's own limit, so that it is the one to stop its workers
-def test_a_short_soak_meets_every_fault_and_breaks_no_guarantee():
+def test_a_short_soak_meets_every_fault_and_breaks_no_guarantee(request):
+    pooled = ["--pgbouncer"] * request.config.getoption("--pgbouncer")
     soak = subprocess.run(
-        [sys.executable, "-m", "tests.soak", "--runs", "60", "--seed", "1", "--json"],
+        [sys.executable, "-m", "tests.soak", "--runs", "60", "--seed", "1", "--json", *pooled],
         env=environment(),
         cwd=ROOT,
         capture_output=True,

@@ -12,9 +12,11 @@ from temporalio.api.workflowservice.v1 import (
 )
 from temporalio.client import WorkflowFailureError
 from temporalio.exceptions import CancelledError
+from temporalio.worker import Replayer
 
-from interlock import Refused
+from interlock import Limits, Refused
 from interlock.testing import call
+from interlock.workflows import WORKFLOWS
 from tests.support.payments import PAY, agent, paying
 from tests.support.world import until
 
@@ -174,6 +176,25 @@ async def test_a_reset_does_not_apply_an_old_decision_to_a_new_wait(world, serve
         assert (len(ledger.requests), (await world.show(run)).reason) == (2, "outcome_unknown")
         await world.dlq.resolve(run, {"number": 1})
         assert await world.result(run) == "ok"
+
+
+async def test_a_reset_into_a_wait_that_is_over_does_not_sleep(world, serve):
+    async with serve(agent([call("x")], limits=Limits(max_repairs=1))):
+        run = await world.parked("fixation")
+        await world.asleep(run)
+        await world.handle(run).signal("ignored")  # for a point at which the timer already runs
+        await asyncio.sleep(0.5)
+        await world.handle(run).terminate()
+        await world.reaches(run, "failed")
+        await until(lambda: world.sql("SELECT FROM workflow_runs WHERE wake_at IS NULL"))
+        for point in (await world.reset_points(run))[-2:]:
+            await world.reset(run, point)
+            with pytest.raises(WorkflowFailureError) as failed:
+                await world.handle(run).result()
+            assert failed.value.cause.type == "Terminated"
+            await Replayer(workflows=WORKFLOWS).replay_workflow(
+                await world.handle(run).fetch_history()
+            )
 
 
 async def test_a_reset_during_a_write_does_not_send_it_again(world, serve, ledger):

@@ -12,10 +12,10 @@ from interlock.activities.faults import Later
 from interlock.core.attempts import MAX_RETRY_AFTER, Attempt, Next, backoff_left, plan
 from interlock.core.machine import Reason
 from interlock.core.payloads import Report
-from interlock.core.policy import Limits, Policy, seconds
+from interlock.core.policy import Limits, Policy
 from interlock.journal import attempts, moves
 from interlock.journal.dead_letters import Trouble
-from interlock.journal.gates import Pause
+from interlock.journal.gates import Pause, patience
 from interlock.journal.run import Call, Run, key_of
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ async def through_gates(begin: Callable[[], Awaitable[T]]) -> T:
 
 def wait(run: Run, pause: Pause, limits: Limits, policy: Policy, call: Call | None) -> Report:
     """Wait on a durable timer, unless the run has waited long enough."""
-    left = seconds(limits.outage_wait) - (run.now - run.row.progress_at).total_seconds()
+    left = patience(run, limits)
     if left > 0:
         return Report(wait=min(pause.seconds + random.random(), left), why=pause.why)
     detail = f"The run waited for {policy.dependency} ({pause.why}) as long as outage_wait allows."

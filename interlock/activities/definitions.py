@@ -24,6 +24,7 @@ from interlock.activities.validate import validate
 from interlock.core.errors import Unreachable
 from interlock.core.machine import WORKING, Payload, Reason
 from interlock.core.payloads import Activity, Cue, Report
+from interlock.core.tasks import HOOKS_TIMEOUT
 from interlock.journal import moves
 from interlock.journal.database import Moved
 
@@ -73,7 +74,10 @@ async def _step(step: Step, runtime: Runtime, sent: dict[str, Any]) -> Report:
     cue = Cue.model_validate(sent)
     try:
         try:
-            return await step(runtime, cue)
+            async with asyncio.timeout(HOOKS_TIMEOUT if step in (guard, validate) else None):
+                return await step(runtime, cue)
+        except TimeoutError:
+            park = Park(Reason.HOOK_FAILED, f"The hooks took over {HOOKS_TIMEOUT} s in all.")
         except Park as raised:
             park = raised
         except (Moved, Later, Unreachable):

@@ -21,11 +21,12 @@ from interlock.agents.agent import Agent
 from interlock.agents.hooks import Overran
 from interlock.agents.tool import Tool
 from interlock.core.attempts import Attempt, Ending, Fault, Next
-from interlock.core.machine import Outcome, Trigger
+from interlock.core.machine import Outcome, Reason, Trigger
 from interlock.core.payloads import Cue, Report
-from interlock.core.policy import Policy
+from interlock.core.policy import Policy, seconds
 from interlock.guardrails.feedback import Denial
 from interlock.journal import attempts, gates, ledger, moves, results
+from interlock.journal.dead_letters import Trouble
 from interlock.journal.gates import Pause
 from interlock.journal.memory import Memory
 from interlock.journal.run import Call, Run, key_of
@@ -132,11 +133,12 @@ def _begin(run: Run, job: _Job, token: str) -> Attempt | Pause | Trigger | Next 
     if (move := attempting.next_move(run, key, policy)) is not Next.SEND:
         return move
     waited = (run.now - run.row.phase_at).total_seconds()
-    if waited > _ALLOW_HOLDS and not attempts.in_doubt(run, call):
+    unguarded = run.state.batch and run.state.batch.unguarded
+    if (unguarded or waited > _ALLOW_HOLDS) and not attempts.in_doubt(run, call):
         return Trigger.STALE
     if call.writes and not ledger.claim(run, call):
         return Trigger.STALE
-    if pause := gates.enter(run, policy, call.tool, token):
+    if pause := gates.enter(run, policy, job.agent.limits, call.tool, token):
         ledger.settle(run, call)
         return pause
     return attempts.start(run, key, token, policy, activity.info().started_time, call)
@@ -185,6 +187,12 @@ def _conclude(
 ) -> Report | Later:
     """Decided afresh from the journal, where a late outcome may have arrived meanwhile."""
     if Trigger.STALE in holds:
+        going_round = (run.row.phase_at - run.row.progress_at).total_seconds()
+        if going_round > seconds(jobs[0].agent.limits.outage_wait):
+            detail = (
+                "The call kept waiting until its allow was stale, as long as outage_wait allows."
+            )
+            return moves.park(run, Reason.BLOCKED, Trouble(detail, run.calls()[jobs[0].call.slot]))
         return moves.advance(run, Outcome(trigger=Trigger.STALE))
     calls = [run.calls()[job.call.slot] for job in jobs]
     failed = [

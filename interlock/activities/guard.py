@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
+from pydantic import BaseModel
+
 from interlock.activities import faults
 from interlock.activities.arguments import thaw
 from interlock.activities.faults import Park
@@ -98,7 +100,7 @@ async def _judge(runtime: Runtime, run: Run, memory: Memory, case: _Case) -> Den
 
     timeout = seconds(agent.limits.hook_timeout)
     try:
-        values = tool.by_name(await hooks.call(schema.validate, timeout, tool.arguments, call.raw))
+        arguments = await hooks.call(schema.validate, timeout, tool.arguments, call.raw)
     except schema.Invalid as invalid:
         return invalid.denial("invalid_arguments")
     except Exception as error:
@@ -107,7 +109,7 @@ async def _judge(runtime: Runtime, run: Run, memory: Memory, case: _Case) -> Den
     if case.attempted:
         values, case.frozen = await thaw(agent, tool, call), call
     else:
-        case.frozen = _freeze(runtime, run, tool, call, keys.canonical(values))
+        values, case.frozen = tool.by_name(arguments), _freeze(runtime, run, tool, call, arguments)
 
     values["ctx"] = runtime.context(run, memory, case.frozen.key or "")
     for rule in tool.guards:
@@ -126,12 +128,14 @@ async def _judge(runtime: Runtime, run: Run, memory: Memory, case: _Case) -> Den
 
 
 def _freeze(
-    runtime: Runtime, run: Run, tool: Tool[..., Any], call: Call, arguments: dict[str, Any]
+    runtime: Runtime, run: Run, tool: Tool[..., Any], call: Call, arguments: BaseModel
 ) -> Call:
+    plain = keys.canonical(arguments)
     return replace(
         call,
-        arguments=keys.encode(arguments),
-        key=keys.call_key(runtime.installation, run.id, call.step, call.slot, tool.name, arguments),
+        arguments=keys.encode(plain),
+        digest=keys.digest_of(arguments),
+        key=keys.call_key(runtime.installation, run.id, call.step, call.slot, tool.name, plain),
         identity=tool.identity(run.id, run.principal.tenant, arguments),
         effect=tool.policy.effect,
     )
@@ -149,7 +153,7 @@ def _decide(run: Run, agent: Agent, cases: list[_Case]) -> Report:
             return Report(wait=0)
         frozen, objection = case.frozen or call, case.objection
         holder = ledger.holder(run, frozen.identity) if case.frozen else None
-        same = holder and holder.result and holder.arguments == frozen.arguments
+        same = holder and holder.result and holder.digest == frozen.digest
         if holder and same and holder.run_id == run.id:
             objection = None  # the model has seen this result, and nothing will run
         if isinstance(objection, Park):
@@ -164,7 +168,7 @@ def _decide(run: Run, agent: Agent, cases: list[_Case]) -> Report:
             verdict = {"verdict": "deny", "rule": case.rule, **objection.words()}
             rejections.of_call(call, objection, REPLY if case.tool is None else None)
         else:
-            for name in ("arguments", "key", "identity", "effect"):
+            for name in ("arguments", "digest", "key", "identity", "effect"):
                 setattr(call, name, getattr(frozen, name))
             if holder:
                 call.result, call.result_at = holder.result, holder.result_at
@@ -175,7 +179,7 @@ def _decide(run: Run, agent: Agent, cases: list[_Case]) -> Report:
         run.record(EventType.VERDICT, tool=call.tool, input=arguments, output=verdict)
 
     if to_run := [call for call in allowed if call.result is None]:
-        return rejections.advance(Trigger.ALLOWED, batch=_batch(agent, to_run))
+        return rejections.advance(Trigger.ALLOWED, batch=_batch(run, agent, to_run))
     return rejections.advance(Trigger.RECALLED if allowed else Trigger.DENIED)
 
 
@@ -188,12 +192,13 @@ def _blocked(run: Run, agent: Agent, call: Call, by: str) -> Report:
     return Report(wait=min(max(waited / 2, 0.25), left), why="another run holds this write")
 
 
-def _batch(agent: Agent, calls: list[Call]) -> Batch:
+def _batch(run: Run, agent: Agent, calls: list[Call]) -> Batch:
     policies = [agent.tools[call.tool].policy for call in calls]
     return Batch(
         slots=tuple(call.slot for call in calls),
         tools=tuple(call.tool for call in calls),
         writes=calls[0].writes,
+        unguarded=_exempt(run, calls[0]),
         attempts=max(policy.retry.max_attempts for policy in policies),
         timeout=max(policy.timeout for policy in policies),
     )

@@ -70,7 +70,7 @@ def _begin(runtime: Runtime, run: Run, token: str) -> _Turn | Pause | Report | L
     if attempting.take_over(run, key, token) is None:
         if attempting.next_move(run, key, agent.policy) is not Next.SEND:
             return _after_failure(run, agent, key)
-        if pause := gates.enter(run, agent.policy, None, token):
+        if pause := gates.enter(run, agent.policy, agent.limits, None, token):
             return pause
         attempts.start(run, key, token, agent.policy, activity.info().started_time, None)
         run.set(agent_version=agent.version, model=agent.model_name)

@@ -64,6 +64,8 @@ async def _check(
 ) -> _Checked:
     def load() -> tuple[Any, Any]:
         value = tool.load_result(call.result or "")
+        if not tool.round_trips(value):
+            raise ValueError("a validator of its type changes it again each time that it is read")
         return value, tool.returns.dump_python(value, mode="json", by_alias=True)
 
     def failed(message: str) -> _Checked:

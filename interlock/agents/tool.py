@@ -121,12 +121,12 @@ class Tool(Generic[P, R]):
         self.reconciler = self._hook(function, "reconcile hook")
         return function
 
-    def identity(self, run_id: str, tenant: str, arguments: dict[str, Any]) -> str | None:
+    def identity(self, run_id: str, tenant: str, arguments: BaseModel) -> str | None:
         """What makes two calls the same write."""
         if self.policy.effect == "read" or self.repeatable:
             return None
         if self.once_per:
-            values = {name: arguments[name] for name in self.once_per}
+            values = {name: self.by_name(arguments)[name] for name in self.once_per}
             return keys.identity_across_runs(tenant, self.name, values)
         return keys.identity_in_run(run_id, self.name, arguments)
 
@@ -153,6 +153,14 @@ class Tool(Generic[P, R]):
             raise ValueError(f"it could not be stored as JSON: {plain[_UNSTORABLE]}")
         text = _LONE_SURROGATE.sub("\ufffd", json.dumps(plain, ensure_ascii=False))
         return self.returns.validate_json(text, by_name=True)
+
+    def round_trips(self, result: Any) -> bool:
+        """False for a validator such as dollars to cents, which reading back would apply twice."""
+        try:
+            again = self.load_result(self.dump_result(result))
+            return dumps(keys.canonical(again)) == dumps(keys.canonical(result))
+        except ValueError:  # so the tool returned plain data, which was validated just once
+            return True
 
     def _hook(self, function: Callable[..., Any], role: str, *extra: str) -> Hook:
         offered = ("ctx", *extra, *self.parameters)
@@ -252,4 +260,13 @@ def _types(
             ... if each.default is each.empty else each.default,
         )
     model = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
-    return tuple(parameters), TypeAdapter(model), TypeAdapter(hints.get("return", Any))
+    arguments, returns = TypeAdapter(model), TypeAdapter[Any](hints.get("return", Any))
+    if _lazy([arguments.core_schema, returns.core_schema]):
+        raise DefinitionError("an Iterable can be read only once. Use list[...] in its types.")
+    return tuple(parameters), arguments, returns
+
+
+def _lazy(schema: Any) -> bool:
+    if isinstance(schema, dict):
+        return schema.get("type") == "generator" or any(map(_lazy, schema.values()))
+    return isinstance(schema, list) and any(map(_lazy, schema))

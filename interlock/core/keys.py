@@ -7,19 +7,25 @@ from dataclasses import fields, is_dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
 from enum import Enum
+from functools import partial
 from typing import Any
 
-from pydantic import BaseModel, Secret, SecretBytes, SecretStr
+from pydantic import BaseModel, RootModel, Secret, SecretBytes, SecretStr
 from pydantic_core import to_jsonable_python
 
 from interlock.core.payloads import Principal, Start
 
 
-def canonical(value: Any) -> Any:
-    """The one JSON spelling of a validated value, so that equal values have equal keys."""
+def canonical(value: Any, defaults: bool = True) -> Any:
+    """The one JSON spelling of a validated value, so that equal values have equal keys.
+
+    Without `defaults` it holds only what the caller chose. Two writes are the same even if a
+    factory stamps each with the time, or a deploy adds an optional field between them.
+    """
+    inner = partial(canonical, defaults=defaults)
     match value:
         case Enum():
-            return canonical(value.value)
+            return inner(value.value)
         case None | str() | int():
             return value
         case float():
@@ -30,18 +36,37 @@ def canonical(value: Any) -> Any:
             return value.astimezone(UTC).isoformat()
         case Secret() | SecretStr() | SecretBytes():
             # Every secret prints alike, which would make different writes look identical.
-            return "sha256:" + _digest("secret", canonical(value.get_secret_value()))
+            return "sha256:" + _digest("secret", inner(value.get_secret_value()))
+        case RootModel():
+            return inner(value.root)
         case BaseModel():
-            return _model(value)
+            # Not model_dump(): a serializer may hide the very field in which two writes differ.
+            aliases = {name: field.alias for name, field in type(value).model_fields.items()}
+            return {
+                aliases.get(name) or name: inner(item)
+                for name, item in value
+                if defaults or _chosen(value, name, item)
+            }
         case Mapping():
-            return {str(canonical(key)): canonical(item) for key, item in value.items()}
+            return {str(inner(key)): inner(item) for key, item in value.items()}
         case set() | frozenset():
-            return sorted(map(canonical, value), key=encode)
+            return sorted(map(inner, value), key=encode)
         case list() | tuple():
-            return [canonical(item) for item in value]
+            return [inner(item) for item in value]
         case _ if is_dataclass(value):
-            return {field.name: canonical(getattr(value, field.name)) for field in fields(value)}
+            return {field.name: inner(getattr(value, field.name)) for field in fields(value)}
     return to_jsonable_python(value)
+
+
+def _chosen(model: BaseModel, name: str, value: Any) -> bool:
+    field = type(model).model_fields.get(name)
+    if field is None:
+        return True
+    if field.default_factory in (list, dict, set):
+        return bool(value)
+    if field.default_factory:
+        return name in model.model_fields_set
+    return bool(value != field.default)
 
 
 def _plain(number: Decimal) -> str:
@@ -50,15 +75,6 @@ def _plain(number: Decimal) -> str:
         raise ValueError("number out of range")
     text = format(number, "f") if number else "0"
     return text.rstrip("0").rstrip(".") if "." in text else text
-
-
-def _model(model: BaseModel) -> Any:
-    # Not model_dump(): serializers may hide or round the very field in which two writes differ.
-    values = dict(model)
-    if type(model).__pydantic_root_model__:
-        return canonical(values["root"])
-    aliases = {name: field.alias for name, field in type(model).model_fields.items()}
-    return {aliases.get(name) or name: canonical(item) for name, item in values.items()}
 
 
 def encode(value: Any) -> str:
@@ -79,12 +95,17 @@ def run_key(installation: str, run_id: str) -> str:
     return _digest("run", installation, run_id)
 
 
-def identity_in_run(run_id: str, tool: str, arguments: dict[str, Any]) -> str:
-    return _digest("in-run", run_id, tool, arguments)
+def digest_of(arguments: BaseModel) -> str:
+    """Equal for two calls that ask for the same thing."""
+    return _digest("arguments", canonical(arguments, defaults=False))
+
+
+def identity_in_run(run_id: str, tool: str, arguments: BaseModel) -> str:
+    return _digest("in-run", run_id, tool, canonical(arguments, defaults=False))
 
 
 def identity_across_runs(tenant: str, tool: str, values: dict[str, Any]) -> str:
-    return _digest("once-per", tenant, tool, values)
+    return _digest("once-per", tenant, tool, canonical(values, defaults=False))
 
 
 def fingerprint(start: Start) -> str:

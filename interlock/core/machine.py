@@ -130,6 +130,7 @@ class Batch(Payload):
     slots: tuple[int, ...]
     tools: tuple[str, ...]
     writes: bool = False
+    unguarded: bool = False  # let through because it may have landed, and for no other reason
     attempts: int = 1
     timeout: float = 0
 

@@ -10,6 +10,8 @@ HEARTBEAT_TIMEOUT = 6
 # The runtime enforces timeouts itself and heartbeats find dead workers, so Temporal's limit is a
 # backstop. It leaves time for hooks, and for saving a result through an outage.
 _GRACE = 600
+# For all the hooks of one guardrail or validation: the run parks before Temporal steps in.
+HOOKS_TIMEOUT = _GRACE - 60
 # Temporal's attempts include those that the journal does not count, such as during an outage.
 _SPARE_ATTEMPTS = 3
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from psycopg.errors import UndefinedTable
-from sqlalchemy import URL, Connection, exc, make_url
+from sqlalchemy import URL, Connection, exc, make_url, select
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from interlock.core.errors import InterlockError, Unreachable
 from interlock.core.machine import State
 from interlock.core.payloads import Cue
-from interlock.journal.run import Run
+from interlock.journal.run import STALL_LIMIT, Run
 
 T = TypeVar("T")
 
@@ -58,6 +58,14 @@ class Journal:
 
         A connection may drop after the commit, so patient work must be safe to repeat.
         """
+
+        def limited(db: Connection) -> T:
+            db.execute(select(STALL_LIMIT))
+            return work(db)
+
+        return await self._transact(limited, patience)
+
+    async def _transact(self, work: Callable[[Connection], T], patience: float) -> T:
         give_up, pause = time.monotonic() + patience, 0.02
         while True:
             try:
@@ -82,7 +90,7 @@ class Journal:
             run.flush()
             return value
 
-        return await self.transact(locked, patience)
+        return await self._transact(locked, patience)
 
     async def at(self, run_id: str, cue: Cue, work: Callable[[Run], T], patience: float = 3) -> T:
         """Run `work` only if the run stands where the workflow thinks.

@@ -31,7 +31,9 @@ class Trouble:
 
 
 def write(run: Run, reason: Reason, trouble: Trouble) -> None:
-    call, state = trouble.call, run.state
+    # Whatever the trouble, a write in doubt can be resolved only through a letter that names it.
+    doubtful = (call for call in run.open_calls() if attempts.in_doubt(run, call))
+    call, state = trouble.call or next(doubtful, None), run.state
     key = call.key if call else attempts.model_key(run)
     tried = attempts.load(run, key) if key else []
     span = trace.get_current_span().get_span_context()

@@ -27,8 +27,9 @@ def retry(run: Run, decision: Decision, max_steps: int | None = None) -> None:
     letter, call = _subject(run, decision)
     if call and call.effect == "write":
         _refuse_in_doubt(run, call, "retry")
-    if call and call.effect == "read":
-        call.result = None  # it failed verification, and reading again is harmless
+    if call and (call.effect == "read" or call.repeat_of):
+        # It is harmless to read again, and the write that was recalled may be gone since.
+        call.result, call.repeat_of, call.verified = None, None, False
     if max_steps is None and letter.reason == Reason.LIMIT_REACHED:
         max_steps = 2 * run.state.terms.max_steps
     if max_steps is not None and not run.state.turn_steps < max_steps <= 10**9:

@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from interlock.core.attempts import OUTAGE, Attempt, Ending
 from interlock.core.breaker import Breaker
-from interlock.core.policy import Policy
+from interlock.core.policy import Limits, Policy, seconds
 from interlock.journal.run import Run
 from interlock.journal.tables import attempts, breakers, throttles
 
@@ -25,7 +25,7 @@ class Pause:
     outage: bool = False
 
 
-def enter(run: Run, policy: Policy, tool: str | None, token: str) -> Pause | None:
+def enter(run: Run, policy: Policy, limits: Limits, tool: str | None, token: str) -> Pause | None:
     """Take a place for an attempt that starts in this transaction, or say how long to wait."""
     throttled = tool and (policy.max_concurrency or policy.max_per_second)
     if tool and throttled and (pause := _throttle(run, policy, tool)):
@@ -33,14 +33,22 @@ def enter(run: Run, policy: Policy, tool: str | None, token: str) -> Pause | Non
     # Healthy traffic only reads the breaker's row, so it never queues on it.
     if _read(run, policy).restricts(run.now):
         breaker = _lock(run, policy)
-        if seconds := breaker.admit(token, policy.timeout, run.now, random.random()):
-            down = breaker.opened_at is not None
-            return Pause(seconds, "breaker open" if down else "recovering", down)
+        down = breaker.opened_at is not None
+        if down and patience(run, limits) <= 0:  # probes use no attempts, so this is their bound
+            return Pause(0, "breaker open", down)
+        if wait := breaker.admit(token, policy.timeout, run.now, random.random()):
+            return Pause(wait, "breaker open" if down else "recovering", down)
         _save(run, policy, breaker)
     if tool and policy.max_per_second:
         next_at = run.now + timedelta(seconds=1 / policy.max_per_second)
         run.db.execute(throttles.update().where(throttles.c.tool == tool).values(next_at=next_at))
     return None
+
+
+def patience(run: Run, limits: Limits) -> float:
+    """For how many more seconds the run may be held back."""
+    waited: timedelta = run.now - run.row.progress_at
+    return seconds(limits.outage_wait) - waited.total_seconds()
 
 
 def leave(

@@ -15,7 +15,7 @@ from interlock.journal.tables import AnyRow, calls, effects
 _CLAIM = insert(effects).on_conflict_do_nothing().returning(effects.c.key)
 _MARK = effects.update().where(effects.c.key == bindparam("of"))
 _HOLDER = (
-    select(effects, calls.c.result, calls.c.result_at, calls.c.verified)
+    select(effects, calls.c.digest, calls.c.result, calls.c.result_at, calls.c.verified)
     .outerjoin(
         calls, and_(*(calls.c[n] == effects.c[n] for n in ("run_id", "step", "slot", "key")))
     )

@@ -21,7 +21,8 @@ def save(run: Run, sent: Call, token: str, policy: Policy, outcome: str | Fault)
         return  # saved before, by a commit whose acknowledgement was lost
     late, written_off = attempt.ending is not None, attempt.cleared
     call = run.calls(sent.step)[sent.slot]
-    if call.key != sent.key:  # an operator has edited it since
+    edited = call.key != sent.key
+    if edited:
         call = replace(sent, answered=True)
 
     if isinstance(outcome, Fault):
@@ -36,7 +37,7 @@ def save(run: Run, sent: Call, token: str, policy: Policy, outcome: str | Fault)
         if call.result is None:
             call.result, call.result_at = outcome, run.now
     ledger.settle(run, call)
-    if late:
+    if late and not edited:
         _release(run, call)
 
 

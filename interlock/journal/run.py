@@ -46,6 +46,7 @@ class Call:
     provider_id: str | None
     # Frozen by the guardrail, and never changed once the call has been attempted.
     arguments: str | None = None  # canonical JSON
+    digest: str | None = None  # of those that the model chose
     key: str | None = None
     identity: str | None = None
     effect: Effect | None = None
@@ -71,12 +72,14 @@ class NoSuchRun(Refused):
         super().__init__(f"There is no run {run_id!r} in the journal. See `interlock runs list`.")
 
 
+# A worker that stalls inside a transaction must not keep its locks.
+STALL_LIMIT = func.set_config("idle_in_transaction_session_timeout", "8s", True)
+
 _LOCK = (
     select(
         *(column for column in runs.c if column.name not in ("input", "output")),
         func.clock_timestamp().label("now"),
-        # A worker that stalls inside a transaction must not keep its locks.
-        func.set_config("idle_in_transaction_session_timeout", "8s", True),
+        STALL_LIMIT,
     )
     .where(runs.c.id == bindparam("id"))
     .with_for_update(key_share=True)

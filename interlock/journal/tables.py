@@ -109,6 +109,7 @@ calls = _table(
     raw=_EXACT,
     provider_id=_TEXT,
     arguments=_TEXT,
+    digest=_TEXT,
     key=_TEXT,
     identity=_TEXT,
     effect=_TEXT,

@@ -44,6 +44,7 @@ class AgentRun:
     @_takes_anything
     async def run(self, start: RawValue = None, *extra: Any) -> dict[str, Any]:  # type: ignore[assignment]
         given = [] if start is None else [start, *extra]
+        _on_reset(self.wake)  # a replayed "wait" may be long stale
         while True:
             state = self._state
             workflow.set_current_details(describe(state))
@@ -174,6 +175,17 @@ def _raw(value: Any) -> RawValue:
     if isinstance(value, RawValue):
         return value
     return RawValue(workflow.payload_converter().to_payload(value))
+
+
+def _on_reset(callback: Callable[[], None]) -> None:
+    loop = asyncio.get_running_loop()
+
+    def reseeded(_: int) -> None:
+        # Through the loop, because the SDK checks wait conditions only after something has run.
+        loop.call_soon(callback)
+
+    # A new random seed is the only sign of a reset that workflow code gets.
+    workflow.register_random_seed_callback(reseeded)
 
 
 def _final(error: BaseException | None) -> bool:

@@ -16,6 +16,7 @@ with workflow.unsafe.imports_passed_through():
 
 _GATHER = 2  # seconds in which a burst of dead letters becomes one alert
 _LOOK_AGAIN = 300
+_CLEAR_ROUNDS = 12
 _TIMEOUT = timedelta(seconds=30)
 _JOURNAL = RetryPolicy(maximum_interval=timedelta(seconds=10))  # waits out an outage
 _WEBHOOK = RetryPolicy(maximum_attempts=6)
@@ -33,8 +34,8 @@ class DeadLetterQueue:
     @workflow.run
     async def run(self, queue: dict[str, Any]) -> None:
         agent: str = queue["agent"]
-        # Cause -> its alert's id, and whether that was delivered. The id outlives failed
-        # deliveries, so that a receiver can drop a copy.
+        # Cause -> its alert's id, whether that was delivered, and how often its all-clear was
+        # not. The id outlives failed deliveries, so that a receiver can drop a copy.
         alerts: dict[str, list[Any]] = queue.get("alerts", {})
         while True:
             await workflow.sleep(_GATHER, summary="gather")
@@ -57,13 +58,13 @@ class DeadLetterQueue:
     async def _alert(self, agent: str, survey: Survey, alerts: dict[str, list[Any]]) -> None:
         causes = {cause.name: cause for cause in survey.causes}
         for name, cause in causes.items():
-            id, delivered = alerts.get(name) or (f"msg_{workflow.uuid4().hex}", False)
-            alerts[name] = [id, delivered or await _send(Alert(id=id, agent=agent, cause=cause))]
+            id, delivered, _ = alerts.get(name) or (f"msg_{workflow.uuid4().hex}", False, 0)
+            alerts[name] = [id, delivered or await _send(Alert(id=id, agent=agent, cause=cause)), 0]
         for name in [name for name in alerts if name not in causes]:
-            id, delivered = alerts.pop(name)
-            if delivered:
-                clear = Alert(id=f"{id}_clear", agent=agent, cause=Cause(name=name), cleared=True)
-                await _send(clear)
+            id, delivered, failures = alerts.pop(name)
+            clear = Alert(id=f"{id}_clear", agent=agent, cause=Cause(name=name), cleared=True)
+            if delivered and not await _send(clear) and failures < _CLEAR_ROUNDS:
+                alerts[name] = [id, delivered, failures + 1]
 
 
 async def _journal(activity: Activity, agent: str) -> Any:

@@ -120,7 +120,7 @@ def test_keys_never_change():
     """Targets and the ledger hold these."""
     made = [
         keys.call_key("installation", "run", 1, 0, "pay", {"cents": 1, "order": "é"}),
-        keys.identity_in_run("run", "pay", {"cents": 1}),
+        keys.identity_in_run("run", "pay", Arguments(cents=1)),
         keys.identity_across_runs("", "pay", {"order": "A1"}),
     ]
     assert made == [

@@ -1,6 +1,7 @@
 """A mistake in a definition fails at import, naming the fix."""
 
 import socket
+from collections.abc import Iterable
 from typing import Annotated
 
 import pytest
@@ -13,6 +14,7 @@ def pay(order_id: str) -> str:
     return f"paid {order_id}"
 
 
+def lazy(to: list[Iterable[str]]): ...
 def untyped(order_id): ...
 def variadic(*ids: str): ...
 def reserved(result: str): ...
@@ -34,6 +36,7 @@ MISTAKES = {
     "must be called `ctx`": lambda: tool(misnamed),
     "turn into JSON": lambda: tool(opaque),
     "module level": lambda: tool(forward),
+    "read only once": lambda: tool(lazy),
     "cannot yield": lambda: tool(generator),
     "by name": lambda: tool("read"),
     "no option `efect`": lambda: tool(pay, efect="read"),

@@ -20,7 +20,7 @@ _QUIET_WITHIN = 120
 _DROPPED_COMMITS = 0.02
 
 
-async def soak(runs, seed, folder):
+async def soak(runs, seed, pooled, folder):
     rng = random.Random(seed)
 
     def drop(sent):
@@ -28,7 +28,7 @@ async def soak(runs, seed, folder):
         return audited and not target.calm and rng.random() < _DROPPED_COMMITS
 
     with Target(seed) as target:
-        async with Cluster.start(folder, drop, LEDGER_URL=target.url) as cluster:
+        async with Cluster.start(folder, drop, pooled, LEDGER_URL=target.url) as cluster:
             users = Users(cluster.client, target, seed)
             chaos = Chaos(cluster, target, users, seed)
             async with asyncio.TaskGroup() as group:
@@ -106,6 +106,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.soak", description=__doc__)
     parser.add_argument("--runs", type=int, default=1000, help="at least this many")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    parser.add_argument("--pgbouncer", action="store_true", help="put it before Postgres")
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args()
-    command.main(partial(soak, given.runs, given.seed), 600 + 1.5 * given.runs, given.json)
+    command.main(
+        partial(soak, given.runs, given.seed, given.pgbouncer), 600 + 1.5 * given.runs, given.json
+    )

@@ -9,6 +9,7 @@ from temporalio.runtime import Runtime, TelemetryConfig
 
 from interlock import Client
 from interlock.embedded import Stack
+from tests.support.pgbouncer import pgbouncer
 from tests.support.processes import Process, environment
 from tests.support.proxy import CommitDropper
 
@@ -26,15 +27,19 @@ class Cluster:
 
     @classmethod
     @asynccontextmanager
-    async def start(cls, folder, drop=None, **settings):
-        """With `drop`, workers reach Postgres through a CommitDropper. The client never does."""
+    async def start(cls, folder, drop=None, pooled=False, **settings):
+        """With `drop`, workers reach Postgres through a CommitDropper; if `pooled`, PgBouncer."""
         async with AsyncExitStack() as exits:
             self = cls(folder, exits)
             self.stack = stack = exits.enter_context(Stack(folder / "stack"))
             self._settings = stack.environ | settings
+            url = stack.database_url
+            if pooled:
+                url = exits.enter_context(pgbouncer(url))
             if drop:
-                self.proxy = exits.enter_context(CommitDropper(stack.database_url, drop))
-                self._settings["INTERLOCK_DATABASE_URL"] = self.proxy.url
+                self.proxy = exits.enter_context(CommitDropper(url, drop))
+                url = self.proxy.url
+            self._settings["INTERLOCK_DATABASE_URL"] = url
             silent = Runtime(telemetry=TelemetryConfig(logging=None))  # outages are expected
             self.temporal = await Temporal.connect(stack.temporal_address, runtime=silent)
             self.client = await exits.enter_async_context(

@@ -1,4 +1,4 @@
-"""What the two commands share: a time limit, a folder for the logs, and the report."""
+"""What the commands share: a time limit, a folder for the logs, and the report."""
 
 import asyncio
 import json

@@ -69,9 +69,7 @@ async def outage(runs, down, arrival, folder):
                 ledger.release.set()
 
             def completed():
-                return sql(url, "SELECT count(*) FROM workflow_runs WHERE phase = 'completed'")[0][
-                    0
-                ]
+                return len(sql(url, "SELECT FROM workflow_runs WHERE phase = 'completed'"))
 
             if arrival == "early":
                 fail_from_now()

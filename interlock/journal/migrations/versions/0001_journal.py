@@ -104,6 +104,7 @@ CREATE TABLE interlock.calls (
     raw         text NOT NULL,
     provider_id text,
     arguments   text,
+    digest      text,
     key         text,
     identity    text,
     effect      text CHECK (effect IN ('read', 'idempotent', 'write')),
