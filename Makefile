@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest -q -n 2 --dist loadgroup
 READY := $(VENV)/.ready
 
 .PHONY: install demo test test-pgbouncer lint soak histories
@@ -17,10 +18,10 @@ demo: $(READY)
 	$(BIN)/interlock demo
 
 test: $(READY)
-	$(BIN)/pytest -q
+	$(PYTEST)
 
 test-pgbouncer: $(READY)
-	$(BIN)/pytest -q --pgbouncer
+	$(PYTEST) --pgbouncer
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -30,5 +30,5 @@ script = [
     call("refund", order_id="A1", cents=4200),
     "Refunded 42.00.",
 ]
-# For a real model: model="openai:gpt-5" or "anthropic:claude-sonnet-4-5", and its API key.
+# For a real model: model="openai:NAME" or "anthropic:NAME", and its API key in the environment.
 agent = Agent("refunds", model=ScriptedModel(script), tools=[order_total, refund])

@@ -32,6 +32,11 @@ def pytest_addoption(parser):
     parser.addoption("--pgbouncer", action="store_true", help="reach Postgres through PgBouncer")
 
 
+def pytest_collection_modifyitems(items):
+    # The longest test first, so that the other process does not end up waiting for it.
+    items.sort(key=lambda item: "short_soak" not in item.name)
+
+
 @pytest.fixture(scope="session")
 def interlock_stack(tmp_path_factory):
     # Low enough that a run of twenty steps continues as new.

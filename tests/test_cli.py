@@ -106,6 +106,7 @@ def test_a_bad_setting_is_explained(world, setting, value, arguments, words):
     assert "Traceback" not in done.stderr and "s3cret" not in done.stderr
 
 
+@pytest.mark.xdist_group("default ports")
 async def test_dev_serves_a_folder_whose_state_outlasts_it(tmp_path):
     def here(*arguments):
         return command(*arguments, env=environment(), cwd=tmp_path)

@@ -176,6 +176,7 @@ async def test_a_restart_keeps_the_data_and_the_ports_that_are_free(folder: Path
         assert await holds(stack, "second")
 
 
+@pytest.mark.xdist_group("default ports")
 def test_default_ports_come_before_kept_ones_unless_taken() -> None:
     kept = ports.choose({}, defaults=False)
     try:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from interlock.cli import output
-from interlock.cli.shared import AgentFilter, Json, RunId, read_json, with_client
+from interlock.cli.shared import AgentFilter, Json, RunId, read_json, run_quietly, with_client
 from interlock.cli.timeline import print_event
 from interlock.core.errors import Refused
 
@@ -151,7 +151,7 @@ def replay(
     """Replay saved histories, or the latest runs, on this version. Exits with 1 on a mismatch."""
     from interlock.client.replay import replay_files
 
-    outcomes = asyncio.run(replay_files(histories)) if histories else []
+    outcomes = run_quietly(replay_files(histories)) if histories else []
     if run or not histories:
         outcomes += with_client(lambda client: client.replay(run or (), limit=limit))
     failed = [each for each in outcomes if each.mismatch]

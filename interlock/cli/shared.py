@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -26,7 +26,16 @@ def with_client(work: Callable[["Client"], Awaitable[T]]) -> T:
         async with await Client.connect() as client:
             return await work(client)
 
-    return asyncio.run(run())
+    return run_quietly(run())
+
+
+def run_quietly(work: Coroutine[Any, Any, T]) -> T:
+    from temporalio.runtime import Runtime, TelemetryConfig
+
+    # Temporal's core logs to standard output, which is for the command's answer.
+    quiet = Runtime(telemetry=TelemetryConfig(logging=None))
+    Runtime.set_default(quiet, error_if_already_set=False)
+    return asyncio.run(work)
 
 
 def read_json(text: str, what: str, hint: str = "") -> Any:

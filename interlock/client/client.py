@@ -35,7 +35,6 @@ from interlock.core.payloads import (
 from interlock.core.text import clean, in_words, problems
 from interlock.journal import messages, views
 from interlock.journal.database import NoJournal
-from interlock.journal.migrate import migrate
 from interlock.journal.run import NoSuchRun, Run
 from interlock.journal.views import Event, RunInfo
 from interlock.settings import find_servers, read_settings
@@ -190,6 +189,8 @@ class Client:
 
     async def migrate(self) -> tuple[str | None, str | None]:
         """Bring the journal's schema up to date. Return its revision before and after."""
+        from interlock.journal.migrate import migrate  # Alembic would slow every command
+
         return await asyncio.to_thread(migrate, self._connection.servers.database_url)
 
     async def has_worker(self) -> bool:

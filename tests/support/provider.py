@@ -90,7 +90,7 @@ class Anthropic(Server):
     @property
     def model(self):
         provider = AnthropicProvider(base_url=self.url, api_key="none")
-        return AnthropicModel("claude-sonnet-4-5", provider=provider, settings={"max_tokens": 2048})
+        return AnthropicModel("scripted", provider=provider, settings={"max_tokens": 2048})
 
     def handle(self, method, path, headers, body):
         self.requests.append(json.loads(body))
@@ -99,7 +99,7 @@ class Anthropic(Server):
             "id": "m",
             "type": "message",
             "role": "assistant",
-            "model": "claude-sonnet-4-5",
+            "model": "scripted",
             "content": content,
             "stop_reason": "tool_use" if content[-1]["type"] == "tool_use" else "end_turn",
             "usage": {"input_tokens": 10, "output_tokens": 2},
