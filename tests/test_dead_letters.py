@@ -44,6 +44,7 @@ async def test_a_parked_run_has_a_snapshot_and_resumes_with_the_same_key(world, 
     assert snapshot["call"]["may_have_landed"] and snapshot["usage"]["input_tokens"]
     assert [a["error"]["type"] for a in snapshot["attempts"]] == ["RemoteDisconnected", "HTTPError"]
     assert all("in pay" in a["error"]["traceback"] for a in snapshot["attempts"])
+    assert "hooks.py" not in str(snapshot)
     assert (len(set(ledger.keys)), len(ledger.payments), payer.model.requests) == (1, 1, 2)
     assert await world.outputs(id, "operator") == [
         {"action": "retry", "by": "ada", "why": "The bank is back.", "letter": letter.id}

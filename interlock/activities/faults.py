@@ -3,7 +3,7 @@
 import traceback
 from typing import Any
 
-from interlock.agents import http
+from interlock.agents import hooks, http
 from interlock.agents.hooks import Overran
 from interlock.agents.model import is_transient_error
 from interlock.core.attempts import Ending, Fault
@@ -43,8 +43,11 @@ def summary(error: BaseException) -> str:
 
 
 def describe(error: BaseException) -> dict[str, Any]:
+    trace = traceback.TracebackException.from_exception(error, limit=-12)
+    ours = [n for n, frame in enumerate(trace.stack[:-1], 1) if frame.filename == hooks.__file__]
+    del trace.stack[: max(ours, default=0)]  # how we got to the user's code says nothing
     # Piece by piece, so that a huge message cannot crowd out the frames.
-    pieces = [clip(redact(piece), 2000) for piece in traceback.format_exception(error, limit=-12)]
+    pieces = [clip(redact(piece), 2000) for piece in trace.format()]
     try:
         message = str(error)
     except Exception:

@@ -7,7 +7,10 @@ MASK = "[redacted]"
 _MAX_CHARS = 20_000
 
 _SECRET_WORD = r"(?:key|token|secret|passw(?:or)?d|pwd|credentials?|authorization|cookie|signature)"
-_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?:_|$)|_dsn$|webhook_url", re.IGNORECASE)
+# Of environment variables. PWD and OLDPWD are folders.
+_SECRET_NAME = re.compile(
+    rf"(?<!^OLD)(?!^PWD$){_SECRET_WORD}(?:_|$)|_dsn$|webhook_url", re.IGNORECASE
+)
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (

@@ -79,5 +79,7 @@ def test_secrets_are_masked(text):
 @pytest.mark.parametrize(
     "text", ["Order A1 has no basic economy seats.", "KeyError: 'order_id'", "Bad key: try another"]
 )
-def test_plain_words_are_left(text):
+def test_plain_words_are_left(text, monkeypatch):
+    for name in ("PWD", "OLDPWD"):
+        monkeypatch.setenv(name, text)
     assert redact(text) == text
