@@ -92,9 +92,9 @@ def spawn(world, ledger, tmp_path):
     """`spawn()` starts a worker process for tests/support/app.py."""
     with ExitStack() as running:
 
-        def start(*arguments):
+        def start(*arguments, **settings):
             arguments = arguments or ("-m", "interlock", "worker", "tests.support.app")
-            env = world.env | {"LEDGER_URL": ledger.url}
+            env = world.env | {"LEDGER_URL": ledger.url} | settings
             log = tmp_path / f"{uuid.uuid4().hex}.log"
             return running.enter_context(Process(*arguments, env=env, log=log)).wait_for()
 

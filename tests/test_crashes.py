@@ -10,6 +10,7 @@ import pytest
 from sqlalchemy import text
 
 from interlock import Retry, tool
+from interlock.journal import moves
 from interlock.journal.database import Journal
 from interlock.testing import call
 from tests.support.payments import PAY, agent, paying
@@ -128,29 +129,49 @@ async def test_the_acknowledgement_of_every_commit_is_lost(world, serve, ledger)
     assert (len(ledger.requests), len(ledger.payments), payer.model.requests) == (3, 2, 5)
 
 
+class Stalling(CommitDropper):
+    """The first intent is committed, and its worker hears nothing back until `resume`."""
+
+    def __init__(self, database_url):
+        super().__init__(database_url, lambda sent: b"tool_attempt" in sent)
+        self.stalled, self.resume = threading.Event(), threading.Event()
+
+    def _answers(self, server, client, doomed):
+        while data := server.recv(65536):
+            if doomed.is_set() and not self.stalled.is_set():
+                self.stalled.set()
+                self.resume.wait(60)
+            client.sendall(data)
+
+
 async def test_a_worker_that_stalls_before_it_sends_is_fenced_off(world, serve, ledger):
-    """It has committed its intent and hears nothing back. Meanwhile the write is made again."""
-    stalled, resume = threading.Event(), threading.Event()
+    """The sweeper's step alone: Temporal's cancel, which may come late, never comes."""
+    journal = Journal(world.database_url)
+    with Stalling(world.database_url) as proxy:
+        async with serve(agent([PAY, "ok"], paying(ledger.url, "write")), database_url=proxy.url):
+            run = await world.start("agent", "go")
+            await until(proxy.stalled.is_set)
+            await journal.update(run, lambda run: moves.stop(run, "Terminated", "Given up."))
+            await journal.close()
+            await world.dlq.not_applied(run)
+            await asyncio.sleep(2)
+            proxy.resume.set()
+            [late] = await until(lambda: world.outputs(run, "late_outcome"))
+    assert (late["outcome"], ledger.requests) == ("unsent", [])
 
-    class Stalling(CommitDropper):
-        def _answers(self, server, client, doomed):
-            while data := server.recv(65536):
-                if doomed.is_set() and not stalled.is_set():
-                    stalled.set()
-                    resume.wait(60)
-                client.sendall(data)
 
+async def test_a_worker_that_is_cancelled_before_it_sends_says_so(world, serve, ledger):
     payer = agent([PAY, "ok"], paying(ledger.url, "write"))
-    with Stalling(world.database_url, lambda sent: b"tool_attempt" in sent) as proxy:
+    with Stalling(world.database_url) as proxy:
         async with serve(payer, database_url=proxy.url):
             run = await world.start("agent", "go")
-            await until(stalled.is_set)
+            await until(proxy.stalled.is_set)
             await world.reset(run)
             await world.reaches(run, "dead_lettered")
             await world.dlq.not_applied(run)
             await world.result(run)
             await asyncio.sleep(2)
-            resume.set()
+            proxy.resume.set()
             [late] = await until(lambda: world.outputs(run, "late_outcome"))
     assert (late["outcome"], len(ledger.requests)) == ("unsent", 1)
 
