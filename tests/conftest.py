@@ -4,6 +4,7 @@ from contextlib import ExitStack, asynccontextmanager
 
 import pytest
 from hypothesis import HealthCheck, settings
+from sqlalchemy import make_url
 from temporalio.client import Client as Temporal
 from temporalio.worker import Worker
 
@@ -60,13 +61,14 @@ async def temporal(interlock_stack):
 
 
 @pytest.fixture
-async def world(server_url, temporal):
+async def world(interlock_stack, server_url, temporal):
     """An empty journal and a task queue with no worker. The journal is audited afterwards."""
     queue = f"test-{uuid.uuid4().hex}"
     with scratch_database(server_url) as url:
         migrate(url)
         async with await Client.connect(temporal, database_url=url, task_queue=queue) as client:
-            yield World(client, temporal, url)
+            direct = make_url(url).set(port=make_url(interlock_stack.database_url).port)
+            yield World(client, temporal, url, direct.render_as_string(hide_password=False))
         assert audit.flaws(url) == {}
 
 

@@ -26,10 +26,12 @@ async def until(condition, timeout=45):
 class World:
     """A `Client`, with a plain Temporal client and plain SQL beside it."""
 
-    def __init__(self, client, temporal, database_url):
+    def __init__(self, client, temporal, database_url, direct_url):
         self.client = client
         self.temporal = temporal
         self.database_url = database_url
+        # Past PgBouncer: `sql` blocks the event loop, and with it the worker that holds the pool.
+        self._direct_url = direct_url
 
     def __getattr__(self, name):
         return getattr(self.client, name)
@@ -43,7 +45,7 @@ class World:
         )
 
     def sql(self, query, *parameters):
-        return audit.sql(self.database_url, query, *parameters)
+        return audit.sql(self._direct_url, query, *parameters)
 
     def handle(self, run_id):
         return self.temporal.get_workflow_handle(run_id)
