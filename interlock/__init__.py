@@ -7,8 +7,10 @@ if TYPE_CHECKING:
     from interlock.agents.agent import Agent
     from interlock.agents.context import ToolContext
     from interlock.agents.http import check_response
+    from interlock.agents.quota import Quota
     from interlock.agents.tool import Tool, tool
     from interlock.client import Client
+    from interlock.core.budget import Budget, Price
     from interlock.core.errors import (
         InterlockError,
         Refused,
@@ -19,43 +21,64 @@ if TYPE_CHECKING:
     )
     from interlock.core.payloads import Principal
     from interlock.core.policy import Limits, Retry
-    from interlock.guardrails.feedback import Denial, deny
+    from interlock.core.sensitive import Sensitive
+    from interlock.guardrails.feedback import Ask, Denial, ask, deny
+    from interlock.guardrails.grounding import Grounded, GroundedIn
+    from interlock.guardrails.redaction import register_secret
     from interlock.plugin import InterlockPlugin
 
 __all__ = [
     "Agent",
+    "Ask",
+    "Budget",
     "Client",
     "Denial",
+    "Grounded",
+    "GroundedIn",
     "InterlockError",
     "InterlockPlugin",
     "Limits",
+    "Price",
     "Principal",
+    "Quota",
     "Refused",
     "Retry",
     "RunFailed",
     "RunParked",
+    "Sensitive",
     "Tool",
     "ToolContext",
     "ToolError",
     "Unavailable",
+    "ask",
     "check_response",
     "deny",
+    "register_secret",
     "tool",
 ]
 
 # Imported on first use: Temporal's sandbox imports this package for every workflow.
 _HOMES = {
     "Agent": "agents.agent",
+    "Ask": "guardrails.feedback",
+    "Budget": "core.budget",
     "Client": "client",
     "Denial": "guardrails.feedback",
+    "Grounded": "guardrails.grounding",
+    "GroundedIn": "guardrails.grounding",
     "InterlockPlugin": "plugin",
     "Limits": "core.policy",
+    "Price": "core.budget",
     "Principal": "core.payloads",
+    "Quota": "agents.quota",
     "Retry": "core.policy",
+    "Sensitive": "core.sensitive",
     "Tool": "agents.tool",
     "ToolContext": "agents.context",
+    "ask": "guardrails.feedback",
     "check_response": "agents.http",
     "deny": "guardrails.feedback",
+    "register_secret": "guardrails.redaction",
     "tool": "agents.tool",
 }
 

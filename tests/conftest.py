@@ -17,6 +17,7 @@ from tests.support import audit
 from tests.support.ledger import Ledger
 from tests.support.pgbouncer import pgbouncer
 from tests.support.processes import Process
+from tests.support.receiver import SECRET, Receiver
 from tests.support.world import World
 
 settings.register_profile(
@@ -107,6 +108,14 @@ def spawn(world, ledger, tmp_path):
 def ledger():
     with Ledger() as ledger:
         yield ledger
+
+
+@pytest.fixture
+def receiver(monkeypatch):
+    with Receiver() as receiver:
+        monkeypatch.setenv("INTERLOCK_WEBHOOK_URL", f"{receiver.url}/T0KEN")
+        monkeypatch.setenv("INTERLOCK_WEBHOOK_SECRET", SECRET)
+        yield receiver
 
 
 @pytest.fixture

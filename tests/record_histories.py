@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from temporalio.client import Client as Temporal
 from temporalio.client import WorkflowFailureError
 
-from interlock import Limits, Retry, ToolError, deny, tool
+from interlock import Limits, Retry, ToolError, ask, deny, tool
 from interlock.core.breaker import THRESHOLD
 from interlock.testing import answer, call
 from tests.support.payments import PAY, agent, paying
@@ -123,6 +123,22 @@ async def test_parking(world, serve, ledger):
     async with serve(agent([call("x")], limits=Limits(max_repairs=1))):
         await world.dlq.abort(await world.parked("fixation", id="aborted"))
         await save(world, "aborted")
+
+
+async def test_approvals(world, serve, ledger):
+    pay = paying(ledger.url)
+    pay.guard(lambda: ask("Is this right?"))
+    hasty = agent([PAY, "ok"], pay, name="hasty", limits=Limits(approval_ttl=1))
+    polling = [call("look", order_id="A1")] * 5
+    async with serve(agent([PAY, "ok"], pay), hasty, agent(polling, look, name="polling")):
+        run = await world.start("agent", "go", id="approved")
+        await world.asleep(run)
+        await save(world, run, "awaiting-approval", ended=False)
+        await world.approvals.approve((await world.approvals.list())[0].id, by="recorder")
+        await save(world, run)
+        await save(world, await world.start("hasty", "go", id="approval-expired"))
+        await world.asleep(await world.parked("no_progress", "polling", id="no-progress"))
+        await save(world, "no-progress", ended=False)
 
 
 async def test_races(world, serve, ledger):

@@ -116,7 +116,7 @@ async def test_defaults_do_not_make_a_write_another_write(world, serve):
         await world.result(run)
     async with serve(agent(script, deployed, conversational=True)):
         await world.send(run, "again")
-        await world.result(run)
+        assert (await world.wait(run)).phase == "awaiting_approval"
     assert (len(posted), len(set(posted))) == (2, 1)
 
 
@@ -145,7 +145,7 @@ async def test_repeatable_and_rejected_writes_run_again(world, serve):
         if log.count("book") == 1:
             raise ToolError("No seats yet.")
 
-    async with serve(agent([call("build"), call("book")] * 3 + ["ok"], build, book)):
+    async with serve(agent([call("build"), call("book")] * 2 + [call("build"), "ok"], build, book)):
         await world.run("agent", "go")
     assert log == ["build", "book", "build", "book", "build"]
 

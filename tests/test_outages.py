@@ -1,48 +1,17 @@
 """Breakers, limits and alerts: trouble at a target does not become a cascade."""
 
 import asyncio
-import base64
 import itertools
 import json
 import threading
 
-import pytest
-import standardwebhooks
 from pydantic_ai.exceptions import ModelHTTPError
 
 from interlock import Limits, Retry, tool
 from interlock.core.breaker import THRESHOLD
 from interlock.testing import call
-from tests.support.http import Server
 from tests.support.payments import PAY, agent, paying
 from tests.support.world import until
-
-SECRET = "whsec_" + base64.b64encode(b"0123456789abcdef01234567").decode()
-
-
-class Receiver(Server):
-    def __init__(self):
-        self.alerts, self.ids, self.refusals = [], [], 0
-
-    def handle(self, method, path, headers, body):
-        alert = standardwebhooks.Webhook(SECRET).verify(body, dict(headers))
-        self.ids.append(headers["webhook-id"])
-        if len(self.ids) <= self.refusals:
-            return 500, {}
-        self.alerts.append(alert)
-        return 200, {}
-
-    @property
-    def story(self):
-        return [(alert["type"], alert["data"]["name"]) for alert in self.alerts]
-
-
-@pytest.fixture
-def receiver(monkeypatch):
-    with Receiver() as receiver:
-        monkeypatch.setenv("INTERLOCK_WEBHOOK_URL", f"{receiver.url}/T0KEN")
-        monkeypatch.setenv("INTERLOCK_WEBHOOK_SECRET", SECRET)
-        yield receiver
 
 
 async def test_letters_of_one_cause_are_one_alert_and_one_all_clear(

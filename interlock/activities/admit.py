@@ -76,6 +76,8 @@ def _begin(
         model=agent.model_name,
     )
     if run.state.phase is Phase.PENDING:
+        run.mask.mark(agent.sensitive)
+        run.mask.hide("input", prompt)
         run.say(Role.USER, dumps(clean(prompt)))
         report = moves.advance(run, Outcome(trigger=Trigger.STARTED, terms=agent.terms))
     else:

@@ -43,7 +43,7 @@ async def listen(runtime: Runtime, cue: Cue) -> Report:
     def take(run: Run) -> Report:
         message = messages.take(run)
         if message is None:
-            return Report(why="waiting for a message")
+            return Report(why="waiting for a message", head=run.head)
         if not message.closes:
             run.say(Role.USER, dumps(clean(message.text)))
         trigger = Trigger.CLOSED if message.closes else Trigger.MESSAGE

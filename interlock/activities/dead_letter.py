@@ -23,7 +23,7 @@ async def hold(runtime: Runtime, cue: Cue) -> Report:
     def look(run: Run) -> tuple[Run, Report]:
         left = run.state.terms.parked_for - (run.now - run.row.phase_at).total_seconds()
         if left > 0:
-            return run, Report(wait=left, why="waiting for an operator")
+            return run, Report(wait=left, why="waiting for an operator", head=run.head)
         message = f"The run was parked as {run.state.reason} for as long as parked_for allows."
         return run, moves.stop(run, "ParkedTooLong", message)
 
@@ -56,7 +56,7 @@ async def survey(runtime: Runtime, agent: str) -> Survey:
 
 
 async def alert(runtime: Runtime, sent: dict[str, Any]) -> None:
-    if runtime.webhook and (problem := await runtime.webhook.send(Alert.model_validate(sent))):
+    if runtime.webhook and (problem := await runtime.webhook.alert(Alert.model_validate(sent))):
         raise Later("WebhookFailed", f"The alert was not delivered: {problem}.")
 
 

@@ -13,6 +13,7 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from interlock.activities import dead_letter, faults
 from interlock.activities.admit import admit
+from interlock.activities.approval import await_approval
 from interlock.activities.conversation import listen, receive
 from interlock.activities.ending import cancel, conclude
 from interlock.activities.execute import execute
@@ -35,6 +36,7 @@ _STEPS: dict[Activity, Step] = {
     Activity.GUARD: guard,
     Activity.EXECUTE: execute,
     Activity.VALIDATE: validate,
+    Activity.AWAIT_APPROVAL: await_approval,
     Activity.LISTEN: listen,
     Activity.DEAD_LETTER: dead_letter.hold,
     Activity.CANCEL: cancel,

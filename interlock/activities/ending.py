@@ -30,10 +30,13 @@ async def conclude(runtime: Runtime, execution: str, refused_a_message: bool) ->
             "output": info.output,
             "steps": info.steps,
             "usage": {"input_tokens": info.input_tokens, "output_tokens": info.output_tokens},
+            "audit_head": run.head,
         }
         if refused := messages.refused(db, run.id):
             result["refused_messages"] = refused
-        return Conclusion(failure=info.failure) if info.failure else Conclusion(result=result)
+        if info.failure:
+            return Conclusion(failure=info.failure, head=run.head)
+        return Conclusion(result=result, head=run.head)
 
     runtime.memories.forget(run_id())
     return await runtime.journal.transact(read, patience=3)

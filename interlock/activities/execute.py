@@ -25,7 +25,7 @@ from interlock.core.machine import Outcome, Reason, Trigger
 from interlock.core.payloads import Cue, Report
 from interlock.core.policy import Policy, seconds
 from interlock.guardrails.feedback import Denial
-from interlock.journal import attempts, gates, ledger, moves, results
+from interlock.journal import attempts, gates, ledger, moves, quotas, results
 from interlock.journal.dead_letters import Trouble
 from interlock.journal.gates import Pause
 from interlock.journal.memory import Memory
@@ -135,6 +135,8 @@ def _begin(run: Run, job: _Job, token: str) -> Attempt | Pause | Trigger | Next 
     waited = (run.now - run.row.phase_at).total_seconds()
     unguarded = run.state.batch and run.state.batch.unguarded
     if (unguarded or waited > _ALLOW_HOLDS) and not attempts.in_doubt(run, call):
+        return Trigger.STALE
+    if not attempts.in_doubt(run, call) and not quotas.reserve(run, call):
         return Trigger.STALE
     if call.writes and not ledger.claim(run, call):
         return Trigger.STALE

@@ -1,31 +1,30 @@
 """The guardrail: decide the next calls of a reply. Nothing runs that has not passed here."""
 
+import json
 import time
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from typing import Any
 
 from pydantic import BaseModel
 
-from interlock.activities import faults
+from interlock.activities import rules, verdict
 from interlock.activities.arguments import thaw
 from interlock.activities.faults import Park
 from interlock.activities.rejections import Rejections
+from interlock.activities.rules import Ruling
 from interlock.activities.runtime import Runtime
 from interlock.activities.validate import is_answer
-from interlock.agents import hooks
+from interlock.activities.verdict import Verdict
 from interlock.agents.agent import Agent
-from interlock.agents.tool import Tool
 from interlock.core import keys
 from interlock.core.machine import REPLY, Batch, Outcome, Reason, Trigger
-from interlock.core.payloads import OUTPUT_TOOL, Cue, Report
+from interlock.core.payloads import Cue, Report
 from interlock.core.policy import seconds
-from interlock.core.text import brief
-from interlock.guardrails import feedback, schema
 from interlock.guardrails.feedback import Denial
-from interlock.journal import attempts, ledger, moves
+from interlock.journal import approvals, attempts, moves
 from interlock.journal.memory import Memory
-from interlock.journal.run import Call, EventType, Run
+from interlock.journal.run import Call, Run
 
 # A cancel request is not delivered while a local activity runs. After a slow guardrail the
 # workflow waits for an instant, so that a request made meanwhile stops the call.
@@ -34,13 +33,11 @@ _SLOW = 0.5
 
 @dataclass
 class _Case:
-    call: Call
-    tool: Tool[..., Any] | None
-    attempted: bool
-    exempt: bool
-    frozen: Call | None = None  # the call with its arguments and key, if it got that far
-    objection: Denial | Park | None = None
-    rule: str | None = None
+    call: Call  # once judged: with its arguments and key, if it got that far
+    attempted: bool = False
+    exempt: bool = False
+    shown: bool = False  # to an approver
+    ruling: Ruling = field(default_factory=Ruling)
 
 
 async def guard(runtime: Runtime, cue: Cue) -> Report:
@@ -48,19 +45,20 @@ async def guard(runtime: Runtime, cue: Cue) -> Report:
     opened = await runtime.at(cue, lambda run: _open(runtime, run))
     if isinstance(opened, Report):
         return opened
-    run, memory, cases = opened
+    run, memory, cases, later = opened
     agent = runtime.agents[run.state.terms.agent]
     for case in cases:
-        try:
-            case.objection = None if case.exempt else await _judge(runtime, run, memory, case)
-        except Park as park:
-            case.objection = park
-    report = await runtime.at(cue, lambda run: _decide(run, agent, cases))
+        await _judge(runtime, agent, run, memory, case)
+    # Calls of one reply that need approval wait together. Each is judged again in its turn.
+    ahead = later if any(case.ruling.questions for case in cases) else []
+    for case in ahead:
+        await _judge(runtime, agent, run, memory, case)
+    report = await runtime.at(cue, lambda run: _decide(run, runtime.agent(run), cases, ahead))
     slow = report.outcome and report.outcome.batch and time.monotonic() - began > _SLOW
     return report.model_copy(update={"wait": 0.001}) if slow else report
 
 
-def _open(runtime: Runtime, run: Run) -> tuple[Run, Memory, list[_Case]] | Report:
+def _open(runtime: Runtime, run: Run) -> tuple[Run, Memory, list[_Case], list[_Case]] | Report:
     agent = runtime.agent(run)
     if is_answer(agent, run.calls()):  # parked on its way through validation
         return moves.advance(run, Outcome(trigger=Trigger.RECALLED))
@@ -69,17 +67,19 @@ def _open(runtime: Runtime, run: Run) -> tuple[Run, Memory, list[_Case]] | Repor
         tool = agent.tools.get(call.tool)
         return tool is not None and tool.policy.effect == "read" and not call.writes
 
-    waiting = run.open_calls()
-    cases = [
-        _Case(
+    def case(call: Call) -> _Case:
+        (runtime.tool if call.key else runtime.find_tool)(run, call)  # may defer to a newer worker
+        return _Case(
             call,
-            runtime.tool(run, call) if call.key else runtime.find_tool(run, call),
             attempted=bool(call.key and attempts.load(run, call.key)),
             exempt=_exempt(run, call),
+            shown=bool(call.arguments and approvals.latest(run, call)),
         )
-        for call in list(takewhile(reads, waiting)) or waiting[:1]
-    ]
-    return run, runtime.memories.of(run), cases
+
+    waiting = run.open_calls()
+    now = list(takewhile(reads, waiting)) or waiting[:1]
+    later = [_Case(call) for call in waiting[len(now) :] if not (call.arguments or call.edited)]
+    return run, runtime.memories.of(run), [case(call) for call in now], later
 
 
 def _exempt(run: Run, call: Call) -> bool:
@@ -87,50 +87,30 @@ def _exempt(run: Run, call: Call) -> bool:
     return call.result is not None or attempts.in_doubt(run, call)
 
 
-async def _judge(runtime: Runtime, run: Run, memory: Memory, case: _Case) -> Denial | None:
-    call, tool, agent = case.call, case.tool, runtime.agents[run.state.terms.agent]
-    permitted = agent.tools_for(run.principal)
-    if tool is None:
-        if call.tool == OUTPUT_TOOL and agent.typed_output:
-            return feedback.PREMATURE_ANSWER
-        names = [each.name for each in permitted] + [OUTPUT_TOOL] * agent.typed_output
-        return feedback.unknown_tool(names)
-    if tool not in permitted:
-        return feedback.FORBIDDEN
-
-    timeout = seconds(agent.limits.hook_timeout)
+async def _judge(runtime: Runtime, agent: Agent, run: Run, memory: Memory, case: _Case) -> None:
+    if case.exempt:
+        return
+    call = case.call
     try:
-        arguments = await hooks.call(schema.validate, timeout, tool.arguments, call.raw)
-    except schema.Invalid as invalid:
-        return invalid.denial("invalid_arguments")
-    except Exception as error:
-        detail = f"A validator of the arguments of {call.tool} failed."
-        raise Park(Reason.HOOK_FAILED, detail, call, faults.describe(error)) from None
-    if case.attempted:
-        values, case.frozen = await thaw(agent, tool, call), call
-    else:
-        values, case.frozen = tool.by_name(arguments), _freeze(runtime, run, tool, call, arguments)
-
-    values["ctx"] = runtime.context(run, memory, case.frozen.key or "")
-    for rule in tool.guards:
-        case.rule = rule.name
-        try:
-            verdict = await rule(values, timeout)
-            if verdict is not None and not isinstance(verdict, Denial):
-                raise TypeError(f"it returned {type(verdict).__name__}, not deny(...) or None")
-        except Exception as error:
-            detail = f"The guard {rule.name} of {call.tool} failed, and so allows nothing."
-            raise Park(Reason.HOOK_FAILED, detail, call, faults.describe(error)) from None
-        if verdict is not None:
-            return verdict
-    case.rule = None
-    return None
+        arguments = await rules.check_form(agent, run.principal, memory, call)
+        if isinstance(arguments, Denial):
+            case.call, case.ruling = replace(call, identity=None), Ruling(arguments)
+            return
+        tool = agent.tools[call.tool]
+        settled = case.attempted or case.shown
+        values = await thaw(agent, tool, call) if settled else tool.by_name(arguments)
+    except Park as park:
+        case.call, case.ruling = replace(call, identity=None), Ruling(park)
+        return
+    if not case.attempted:
+        case.call = _freeze(runtime, agent, run, case, arguments)
+    ctx = runtime.context(run, memory, case.call.key or "")
+    case.ruling = await rules.apply(agent, tool, call, values, ctx)
 
 
-def _freeze(
-    runtime: Runtime, run: Run, tool: Tool[..., Any], call: Call, arguments: BaseModel
-) -> Call:
-    plain = keys.canonical(arguments)
+def _freeze(runtime: Runtime, agent: Agent, run: Run, case: _Case, arguments: BaseModel) -> Call:
+    call, tool = case.call, agent.tools[case.call.tool]
+    plain = json.loads(call.arguments or "") if case.shown else keys.canonical(arguments)
     return replace(
         call,
         arguments=keys.encode(plain),
@@ -141,46 +121,44 @@ def _freeze(
     )
 
 
-def _decide(run: Run, agent: Agent, cases: list[_Case]) -> Report:
+def _decide(run: Run, agent: Agent, cases: list[_Case], ahead: list[_Case]) -> Report:
     rejections = Rejections(run)
     allowed: list[Call] = []
+    asking: list[Verdict] = []
     for case in cases:
         call = run.calls()[case.call.slot]
         if _exempt(run, call):  # asked again: a late outcome may have arrived meanwhile
             allowed.append(call)
             continue
-        if case.exempt:
+        if case.exempt or call.raw != case.call.raw:  # or an approver has edited it meanwhile
             return Report(wait=0)
-        frozen, objection = case.frozen or call, case.objection
-        holder = ledger.holder(run, frozen.identity) if case.frozen else None
-        same = holder and holder.result and holder.digest == frozen.digest
-        if holder and same and holder.run_id == run.id:
-            objection = None  # the model has seen this result, and nothing will run
-        if isinstance(objection, Park):
-            raise objection
-        if holder and not objection and holder.status != "applied":
-            return _blocked(run, agent, call, holder.run_id)
-        if holder and not objection and not same:
-            objection = feedback.ALREADY_DONE
-
-        verdict: dict[str, Any] = {"verdict": "repeat" if holder else "allow"}
-        if objection:
-            verdict = {"verdict": "deny", "rule": case.rule, **objection.words()}
-            rejections.of_call(call, objection, REPLY if case.tool is None else None)
+        reached = verdict.reach(run, agent, case.call, case.ruling)
+        if reached.kind == "blocked" and reached.holder:
+            return _blocked(run, agent, call, reached.holder.run_id)
+        if reached.kind == "ask":
+            asking.append(reached)
+            continue
+        verdict.enter(run, agent, reached)
+        if reached.denial:
+            rejections.of_call(call, reached.denial, None if call.tool in agent.tools else REPLY)
         else:
-            for name in ("arguments", "digest", "key", "identity", "effect"):
-                setattr(call, name, getattr(frozen, name))
-            if holder:
-                call.result, call.result_at = holder.result, holder.result_at
-                call.repeat_of, call.verified = holder.key, holder.verified
-                verdict |= {"of_run": holder.run_id, "of_step": holder.step}
             allowed.append(call)
-        arguments = brief(frozen.shown_arguments, 16_000)
-        run.record(EventType.VERDICT, tool=call.tool, input=arguments, output=verdict)
 
+    if len(asking) == len(cases):  # else the others go first, and these are judged again
+        for reached in (*asking, *_also_asking(run, agent, ahead)):
+            verdict.enter(run, agent, reached)
+        return moves.advance(run, Outcome(trigger=Trigger.ASKED))
     if to_run := [call for call in allowed if call.result is None]:
         return rejections.advance(Trigger.ALLOWED, batch=_batch(run, agent, to_run))
     return rejections.advance(Trigger.RECALLED if allowed else Trigger.DENIED)
+
+
+def _also_asking(run: Run, agent: Agent, ahead: list[_Case]) -> list[Verdict]:
+    found = []
+    for case in ahead:
+        with suppress(Park):
+            found.append(verdict.reach(run, agent, case.call, case.ruling))
+    return [reached for reached in found if reached.kind == "ask"]
 
 
 def _blocked(run: Run, agent: Agent, call: Call, by: str) -> Report:

@@ -1,5 +1,6 @@
 """Asking a tool's `reconcile` hook what became of a write."""
 
+import json
 import uuid
 from datetime import datetime
 from typing import Any
@@ -52,7 +53,7 @@ def _note(
         about = {"outcome": "error", **found.gist}
         report = Report(wait=backoff, why="reconcile again") if backoff else None
     elif found is not None:
-        about = {"outcome": "found", "result": brief(found)}
+        about = {"outcome": "found", "result": brief(run.shown_result(call, json.loads(found)))}
         call.result, call.result_at = found, run.now
     elif policy.resend_after is None:
         about = {"outcome": "not_found"}

@@ -5,6 +5,7 @@ import inspect
 import logging
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, AsyncExitStack
+from datetime import datetime
 from typing import Any, TypeVar
 
 from pydantic_ai.models import Model
@@ -60,7 +61,7 @@ class Runtime:
         for agent in self.agents.values():
             self.models[agent.name] = await stack.enter_async_context(model.resolve(agent))
             if agent.deps is not None and agent.deps not in self._deps:
-                self._deps[agent.deps] = await _open(stack, agent.name, agent.deps)
+                self._deps[agent.deps] = await open_deps(stack, agent.name, agent.deps)
         stack.push_async_callback(self._drain)
         await self.register()
 
@@ -74,6 +75,7 @@ class Runtime:
     def agent(self, run: Run) -> Agent:
         name = run.state.terms.agent
         if name in self.agents:
+            run.mask.mark(self.agents[name].sensitive)
             return self.agents[name]
         if registry.served(run.db, self.task_queue, name):
             raise Later("AgentElsewhere", f"Another worker serves the agent {name}.")
@@ -94,16 +96,7 @@ class Runtime:
 
     def context(self, run: Run, memory: Memory, key: str, attempt: int = 1) -> ToolContext:
         agent = self.agents[run.state.terms.agent]
-        return ToolContext(
-            idempotency_key=key,
-            workflow_id=run.id,
-            attempt=attempt,
-            principal=run.principal,
-            deps=self._deps[agent.deps],
-            _input=lambda: agent.input.validate_json(dumps(clean(memory.input))),
-            _facts=memory.facts,
-            _now=run.now,
-        )
+        return context(agent, self._deps[agent.deps], run, memory, key, attempt, run.now)
 
     def in_background(self, work: Coroutine[Any, Any, Any]) -> None:
         """For an outcome that has to be saved after its activity is gone."""
@@ -124,7 +117,23 @@ class Runtime:
             task.cancel()
 
 
-async def _open(stack: AsyncExitStack, agent: str, factory: Callable[[], Any]) -> Any:
+def context(
+    agent: Agent, deps: Any, run: Run, memory: Memory, key: str, attempt: int, now: datetime
+) -> ToolContext:
+    return ToolContext(
+        idempotency_key=key,
+        workflow_id=run.id,
+        attempt=attempt,
+        principal=run.principal,
+        deps=deps,
+        _input=lambda: agent.input.validate_json(dumps(clean(memory.input))),
+        _said=lambda: memory.said,
+        _facts=memory.facts,
+        _now=now,
+    )
+
+
+async def open_deps(stack: AsyncExitStack, agent: str, factory: Callable[[], Any]) -> Any:
     try:
         made = factory()
         if isinstance(made, AbstractAsyncContextManager):

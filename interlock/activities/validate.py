@@ -17,17 +17,20 @@ from interlock.agents import hooks
 from interlock.agents.agent import Agent
 from interlock.agents.tool import Tool
 from interlock.core.attempts import Ending, Fault
-from interlock.core.machine import Outcome, Reason, Trigger
+from interlock.core.machine import Outcome, Reason, Trigger, stalls_after
 from interlock.core.payloads import MAX_JSON_BYTES, OUTPUT_TOOL, Cue, Report
 from interlock.core.policy import seconds
 from interlock.core.text import as_text, brief, clean, clip, dumps, in_words, problems
 from interlock.guardrails import schema
 from interlock.guardrails.feedback import Denial
+from interlock.guardrails.grounding import Evidence
 from interlock.guardrails.redaction import redact
 from interlock.journal import attempts, moves
 from interlock.journal.dead_letters import Trouble
 from interlock.journal.memory import Memory
 from interlock.journal.run import Call, EventType, Run, key_of
+
+_STALLING = "You are repeating calls whose results do not change. Do something else, or answer."
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,12 @@ async def validate(runtime: Runtime, cue: Cue) -> Report:
 
     run, agent, memory, done = await runtime.at(cue, look)
     if not done:
-        output = await _check_output(agent, run.calls()[0])
+        output = await _check_output(agent, run.calls()[0], Evidence(*memory.evidence))
         return await runtime.at(cue, lambda run: _give_output(run, output))
     checked = [await _check(runtime, run, memory, agent, call, tool) for call, tool in done]
     token, began = uuid.uuid4().hex, run.now
-    return await runtime.at(cue, lambda run: _give_results(run, agent, checked, token, began))
+    news = sum(memory.is_news(call) for call, _ in done)
+    return await runtime.at(cue, lambda run: _give_results(run, agent, checked, news, token, began))
 
 
 async def _check(
@@ -91,13 +95,13 @@ async def _check(
 
 
 def _give_results(
-    run: Run, agent: Agent, checked: list[_Checked], token: str, began: datetime
+    run: Run, agent: Agent, checked: list[_Checked], news: int, token: str, began: datetime
 ) -> Report:
     def record(each: _Checked, output: Any) -> None:
         run.record(
             EventType.VERIFICATION,
             tool=each.call.tool,
-            input=brief(each.call.shown_arguments, 16_000),
+            input=brief(run.shown(each.call), 16_000),
             output=output,
             since=began,
             verified=each.fault is None,
@@ -114,13 +118,18 @@ def _give_results(
             detail = f"The call of {each.call.tool} ran, but its result did not pass verification."
             trouble = Trouble(detail, each.call, fault.error)
             return moves.park(run, Reason.VERIFICATION_FAILED, trouble)
+    succeeded = tuple(dict.fromkeys(each.call.tool for each in checked))
+    outcome = Outcome(trigger=Trigger.VERIFIED, succeeded=succeeded, changed=news)
+    last_chance = (
+        not news and len(stalls_after(run.state, outcome)) == run.state.terms.max_stalls - 1
+    )
     for each in checked:
         call = run.calls()[each.call.slot]
         call.verified = True
-        run.answer(call, _for_the_model(call, each.shown, agent.limits.max_result_chars))
-        record(each, brief(each.shown))
-    succeeded = tuple(dict.fromkeys(each.call.tool for each in checked))
-    return moves.advance(run, Outcome(trigger=Trigger.VERIFIED, succeeded=succeeded))
+        told = _for_the_model(call, each.shown, agent.limits.max_result_chars)
+        run.answer(call, {"warning": _STALLING, "result": told} if last_chance else told)
+        record(each, brief(run.shown_result(call, each.shown)))
+    return moves.advance(run, outcome)
 
 
 def _for_the_model(call: Call, result: Any, limit: int) -> Any:
@@ -130,21 +139,21 @@ def _for_the_model(call: Call, result: Any, limit: int) -> Any:
         note = "This write had been done already, and was not run again. Here is its result."
         return {"repeat": True, "note": note, "result": result}
     if call.edited:
-        note = "An operator changed the arguments of this call."
+        note = "A person changed the arguments of this call."
         return {"note": note, "arguments": json.loads(call.raw), "result": result}
     return result
 
 
-async def _check_output(agent: Agent, call: Call) -> Any:
+async def _check_output(agent: Agent, call: Call, evidence: Evidence) -> Any:
     """Return the output as JSON, or a Denial."""
 
     def validated() -> Any:
         if not agent.typed_output:
             return call.raw
         if call.provider_id is None:
-            value = schema.validate(agent.output, call.raw)
+            value = schema.validate(agent.output, call.raw, evidence)
         else:
-            value = schema.validate(agent.output_arguments, call.raw)
+            value = schema.validate(agent.output_arguments, call.raw, evidence)
             value = value.response if agent.wraps_output else value
         return clean(agent.output.dump_python(value, mode="json", by_alias=True))
 
@@ -173,6 +182,8 @@ def _give_output(run: Run, output: Any) -> Report:
     else:
         run.answer(call, "Accepted.")
     run.set(output=output)
-    run.record(EventType.VERIFICATION, output=brief(output), verified=True)
+    hidden = run.mask.hide(f"output of {OUTPUT_TOOL}", output)
+    shown = run.mask.words(output) if isinstance(output, str) else hidden
+    run.record(EventType.VERIFICATION, output=brief(shown), verified=True)
     trigger = Trigger.REPLIED if run.state.terms.conversational else Trigger.FINISHED
     return moves.advance(run, Outcome(trigger=trigger))

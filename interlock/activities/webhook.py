@@ -3,6 +3,7 @@
 import html
 import json
 from datetime import UTC, datetime
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
@@ -26,25 +27,24 @@ class Webhook:
                 'Make one with: echo "whsec_$(openssl rand -base64 32)"'
             ) from None
 
-    async def send(self, alert: Alert) -> str | None:
+    async def alert(self, alert: Alert) -> str | None:
+        kind = "dead_letters.cleared" if alert.cleared else "dead_letters.opened"
+        data = {"agent": alert.agent, **alert.cause.model_dump()}
+        return await self.send(alert.id, kind, _text(alert), data)
+
+    async def send(self, id: str, kind: str, text: str, data: dict[str, Any]) -> str | None:
         """Return what went wrong, if anything, in words that leave out the URL: it is a secret."""
         now = datetime.now(UTC)
-        body = json.dumps(
-            {
-                "type": "dead_letters.cleared" if alert.cleared else "dead_letters.opened",
-                "timestamp": now.isoformat(),
-                # Slack reads <, > and & as markup, and a run's id is anybody's text.
-                "text": html.escape(_text(alert), quote=False),
-                "data": {"agent": alert.agent, **alert.cause.model_dump()},
-            }
-        )
+        # Slack reads <, > and & as markup, and a run's id is anybody's text.
+        text = html.escape(text, quote=False)
+        body = json.dumps({"type": kind, "timestamp": now.isoformat(), "text": text, "data": data})
         headers = {
             "content-type": "application/json",
-            "webhook-id": alert.id,
+            "webhook-id": id,
             "webhook-timestamp": str(int(now.timestamp())),
         }
         if self._signer:
-            headers["webhook-signature"] = self._signer.sign(alert.id, now, body)
+            headers["webhook-signature"] = self._signer.sign(id, now, body)
         try:
             async with httpx2.AsyncClient(timeout=10) as http:
                 response = await http.post(self._url, content=body, headers=headers)

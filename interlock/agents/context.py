@@ -11,6 +11,7 @@ from interlock.agents.tool import Tool
 from interlock.core.keys import canonical
 from interlock.core.payloads import Principal
 from interlock.core.policy import Duration, seconds
+from interlock.core.text import as_text
 from interlock.core.transcript import Fact
 
 R = TypeVar("R")
@@ -24,6 +25,7 @@ class ToolContext:
     principal: Principal
     deps: Any = field(repr=False)
     _input: Callable[[], Any] = field(repr=False)
+    _said: Callable[[], Sequence[Any]] = field(repr=False)
     _facts: Sequence[Fact] = field(repr=False)
     _now: datetime = field(repr=False)
 
@@ -31,6 +33,11 @@ class ToolContext:
     def input(self) -> Any:
         """The run's input, as the agent's `input_type`."""
         return self._input()
+
+    @property
+    def messages(self) -> list[str]:
+        """What the user has said, beginning with the input as text."""
+        return [as_text(each) for each in self._said()]
 
     def results(
         self, tool: Tool[..., R], /, *, max_age: Duration | None = None, **arguments: Any

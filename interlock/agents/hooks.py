@@ -6,7 +6,7 @@ import inspect
 import threading
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from interlock.core.errors import DefinitionError
@@ -16,6 +16,7 @@ from interlock.core.errors import DefinitionError
 class Hook:
     function: Callable[..., Any]
     wants: tuple[str, ...]
+    shadow: bool = False  # of a guard: recorded, not enforced
 
     @classmethod
     def of(cls, function: Callable[..., Any], offered: Collection[str], role: str) -> "Hook":
@@ -40,6 +41,16 @@ class Hook:
 
     async def __call__(self, values: Mapping[str, Any], timeout: float) -> Any:
         return await call(self.function, timeout, **{name: values[name] for name in self.wants})
+
+
+def add_guard(
+    guards: list[Hook], function: Any, shadow: bool, offered: Collection[str], role: str
+) -> Any:
+    """The body of a `guard` decorator, which works with and without arguments."""
+    if function is None:
+        return lambda function: add_guard(guards, function, shadow, offered, role)
+    guards.append(replace(Hook.of(function, offered, role), shadow=shadow))
+    return function
 
 
 class Overran(TimeoutError):

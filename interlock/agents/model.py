@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import groupby
 from typing import Any, Literal
 
@@ -24,6 +25,7 @@ from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import from_json
 
+from interlock.agents import pricing
 from interlock.agents.agent import Agent
 from interlock.agents.http import is_connection_error, is_transient
 from interlock.core.errors import DefinitionError
@@ -53,17 +55,21 @@ class Reply:
     stored: str  # for the transcript: the reply with whatever a provider would refuse replaced
     input_tokens: int
     output_tokens: int
+    measured: bool = True  # the provider reported its usage
+    cost: Decimal | None = None
 
 
 def resolve(agent: Agent) -> Model:
     try:
-        return infer_model(agent.model)
+        model = infer_model(agent.model)
     except (exceptions.UserError, ImportError, ValueError) as error:
         # What follows the first sentence is advice for Pydantic AI's own Agent.
         why = str(error).partition(" To try ")[0]
         raise DefinitionError(
             f"Agent `{agent.name}` cannot use the model {agent.model_name!r}: {why}"
         ) from None
+    pricing.check(agent, model)
+    return model
 
 
 async def ask(
@@ -96,7 +102,9 @@ async def ask(
         model_settings={**(agent.model_settings or {}), "max_retries": 0},
         model_request_parameters=parameters,
     )
-    return read(response)
+    measured = response.usage.input_tokens > 0 and not response.usage.unmeasured_requests
+    cost = pricing.cost(agent, response) if measured else None
+    return replace(read(response), measured=measured, cost=cost)
 
 
 def is_transient_error(error: BaseException) -> bool:

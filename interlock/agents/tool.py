@@ -3,7 +3,7 @@
 import inspect
 import json
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from datetime import timedelta
 from typing import (
     Annotated,
@@ -22,7 +22,8 @@ from typing import (
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, TypeAdapter, create_model
 from pydantic_core import to_jsonable_python
 
-from interlock.agents.hooks import Hook
+from interlock.agents.hooks import Hook, add_guard
+from interlock.agents.quota import Meter, Quota
 from interlock.core import keys
 from interlock.core.errors import DefinitionError
 from interlock.core.payloads import NAME, OUTPUT_TOOL
@@ -35,6 +36,7 @@ from interlock.core.policy import (
     check_duration,
     seconds,
 )
+from interlock.core.sensitive import unmarked
 from interlock.core.text import MAX_DEPTH, dumps, too_deep
 
 P = ParamSpec("P")
@@ -52,6 +54,7 @@ class Options(TypedDict, total=False):
     scopes: Sequence[str]
     once_per: str | Sequence[str]
     repeatable: bool
+    quotas: Sequence[Quota]
     retry: Retry
     timeout: Duration
     key_ttl: Duration
@@ -70,7 +73,8 @@ class Tool(Generic[P, R]):
             _check_options(self.name, options)
             self.policy = _policy(self.name, options)
             self.parameters, self.arguments, self.returns = _types(function, self.name)
-            self.schema = self.arguments.json_schema()
+            self.schema = unmarked(self.arguments.json_schema())
+            self.meters = _meters(options, self.name, self.parameters)
             self.scopes = frozenset(options.get("scopes", ()))
             self.repeatable = options.get("repeatable", False)
             once_per = options.get("once_per", ())
@@ -100,10 +104,14 @@ class Tool(Generic[P, R]):
     def __repr__(self) -> str:
         return f"<tool {self.name}>"
 
-    def guard(self, function: F) -> F:
-        """Add a rule. It returns `deny(...)` to stop the call, or None."""
-        self.guards.append(self._hook(function, "guard"))
-        return function
+    @overload
+    def guard(self, function: F, /) -> F: ...
+    @overload
+    def guard(self, /, *, shadow: bool) -> Callable[[F], F]: ...
+    def guard(self, function: Any = None, /, *, shadow: bool = False) -> Any:
+        """Add a rule. It returns `deny(...)`, `ask(...)` or None."""
+        offered, role = ("ctx", *self.parameters), f"The guard of tool `{self.name}`"
+        return add_guard(self.guards, function, shadow, offered, role)
 
     def verify(self, function: F) -> F:
         """Set the check that a result is true in the outside world. It returns a bool."""
@@ -207,7 +215,7 @@ def _check_options(name: str, options: Options) -> None:
         raise DefinitionError("retry must be a Retry, as in retry=Retry(max_attempts=3).")
     if options.get("once_per") and options.get("repeatable"):
         raise DefinitionError("once_per and repeatable contradict each other: keep one.")
-    for option in ("once_per", "key_ttl", "resend_after"):
+    for option in ("once_per", "quotas", "key_ttl", "resend_after"):
         if effect == "read" and option in options:
             raise DefinitionError(f"{option} is for writes: remove it, or change the effect.")
     for option in ("timeout", "key_ttl", "resend_after"):
@@ -261,12 +269,27 @@ def _types(
         )
     model = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
     arguments, returns = TypeAdapter(model), TypeAdapter[Any](hints.get("return", Any))
-    if _lazy([arguments.core_schema, returns.core_schema]):
+    schemas = nodes([arguments.core_schema, returns.core_schema])
+    if any(node.get("type") == "generator" for node in schemas):
         raise DefinitionError("an Iterable can be read only once. Use list[...] in its types.")
     return tuple(parameters), arguments, returns
 
 
-def _lazy(schema: Any) -> bool:
+def nodes(schema: Any) -> Iterator[dict[str, Any]]:
+    """Every part of a Pydantic core schema."""
     if isinstance(schema, dict):
-        return schema.get("type") == "generator" or any(map(_lazy, schema.values()))
-    return isinstance(schema, list) and any(map(_lazy, schema))
+        yield schema
+    if isinstance(schema, dict | list | tuple):
+        for part in schema.values() if isinstance(schema, dict) else schema:
+            yield from nodes(part)
+
+
+def _meters(options: Options, name: str, parameters: tuple[str, ...]) -> list[Meter]:
+    quotas = options.get("quotas", ())
+    if not isinstance(quotas, Sequence) or not all(isinstance(each, Quota) for each in quotas):
+        raise DefinitionError('quotas must be a list, as in quotas=[Quota(100, of="cents")].')
+    meters = [Meter(quota, name, parameters) for quota in quotas]
+    measures = {meter.name: meter.quota.of for meter in meters}
+    if any(measures[meter.name] != meter.quota.of for meter in meters):
+        raise DefinitionError("two quotas of different things have one name. Set Quota(name=...).")
+    return meters

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from interlock.cli import dlq, processes, runs
+from interlock.cli import approvals, backtest, dlq, processes, runs
 from interlock.cli.output import complain
 from interlock.core.errors import InterlockError, RunParked
 
@@ -22,9 +22,11 @@ for command in (
     processes.migrate,
     runs.run,
     runs.replay,
+    backtest.backtest,
 ):
     app.command()(command)
 app.add_typer(runs.app, name="runs")
+app.add_typer(approvals.app, name="approvals")
 app.add_typer(dlq.app, name="dlq")
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from interlock.cli import output
-from interlock.cli.shared import AgentFilter, Json, RunId, read_json, with_client
+from interlock.cli.shared import AgentFilter, By, Json, RunId, Why, read_json, with_client
 from interlock.core.errors import Refused
 
 if TYPE_CHECKING:
@@ -16,8 +16,6 @@ app = typer.Typer(help="Read dead letters and resume their runs.", no_args_is_he
 
 ToolFilter = Annotated[str | None, typer.Option(help="Only those of this tool.")]
 CauseFilter = Annotated[str | None, typer.Option(help="Only those with this cause or reason.")]
-By = Annotated[str | None, typer.Option(help="Who decides, for the audit. Default: your login.")]
-Why = Annotated[str, typer.Option(help="Why, for the audit.")]
 Letter = Annotated[int | None, typer.Option(help="Refuse unless this letter is still open.")]
 
 
@@ -81,6 +79,9 @@ def retry(
     per_second: Annotated[float, typer.Option(help="The pace of a bulk retry.")] = 5,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would happen.")] = False,
     max_steps: Annotated[int | None, typer.Option(help="Raise the run's step limit.")] = None,
+    top_up: Annotated[
+        float | None, typer.Option(help="Add to the budget that ran out: tokens, money or seconds.")
+    ] = None,
     by: By = None,
     why: Why = "",
     letter: Letter = None,
@@ -90,13 +91,15 @@ def retry(
     bulk = everything or any(each is not None for each in (agent, tool, cause))
     if bulk == (run_id is not None):
         raise Refused("Give either a RUN, or --agent, --tool, --cause or --all.")
-    if bulk and (max_steps is not None or letter is not None):
-        raise Refused("--max-steps and --letter are for one RUN.")
+    if bulk and any(each is not None for each in (max_steps, top_up, letter)):
+        raise Refused("--max-steps, --top-up and --letter are for one RUN.")
     if run_id is not None:
         if dry_run:
             raise Refused("--dry-run is for a bulk retry. For one run, see `interlock dlq show`.")
         with_client(
-            lambda c: c.dlq.retry(run_id, max_steps=max_steps, by=by, why=why, letter=letter)
+            lambda c: c.dlq.retry(
+                run_id, max_steps=max_steps, top_up=top_up, by=by, why=why, letter=letter
+            )
         )
         output.print_done(run_id, "retry", "It resumes at the failed step.", as_json)
         return
@@ -191,6 +194,8 @@ def _actions(letter: "DeadLetter") -> list[str]:
     resolve = ["resolve --result JSON", "resolve --not-applied"]
     if letter.reason == "duplicate_effect":
         return ["skip --why TEXT"]
+    if letter.snapshot["budget"]:
+        return ["retry --top-up AMOUNT", "abort"]
     if call is None:
         return ["retry --max-steps N" if letter.reason == "limit_reached" else "retry", "abort"]
     if letter.snapshot["phase"] in ("failed", "cancelled"):

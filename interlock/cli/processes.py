@@ -9,9 +9,7 @@ from typing import Annotated
 import typer
 
 from interlock.cli import output
-from interlock.cli.shared import Json, with_client
-
-_APP = "A Python file or module, optionally with :name. All its agents are served."
+from interlock.cli.shared import APP, App, Json, with_client
 
 
 def demo(
@@ -28,7 +26,7 @@ def demo(
     raise typer.Exit(0 if run_demo(model, keep, screen) else 1)
 
 
-def dev(app: Annotated[str | None, typer.Argument(help=_APP)] = None) -> None:
+def dev(app: Annotated[str | None, typer.Argument(help=APP)] = None) -> None:
     """Run Temporal and Postgres with their state in ./.interlock, and a worker for APP."""
     from interlock.app import load_agents
     from interlock.journal.migrate import migrate
@@ -55,7 +53,7 @@ def dev(app: Annotated[str | None, typer.Argument(help=_APP)] = None) -> None:
     asyncio.run(run())
 
 
-def worker(app: Annotated[str, typer.Argument(help=_APP)]) -> None:
+def worker(app: App) -> None:
     """Serve an app's agents. On SIGTERM it finishes the work in flight, then exits."""
     from interlock.app import load_agents
     from interlock.settings import find_servers, read_settings

@@ -97,6 +97,7 @@ def show(
             "principal": info.principal.wire(),
             "started": output.when(info.created_at),
             "tokens": f"{info.input_tokens} in, {info.output_tokens} out",
+            "cost": info.cost or None,
             "output": info.output,
             "failure": info.failure and info.failure.message,
         }
@@ -193,7 +194,14 @@ async def _print_answer(client: "Client", run_id: str, as_json: bool) -> None:
         output.complain(
             f"Still waiting. Ctrl-C leaves the run going. See: interlock runs show {run_id}"
         )
-    info = await waiting
+    info, told = await waiting, set()
+    while info.phase == "awaiting_approval":
+        for each in await client.approvals.list(run_id=run_id):
+            if each.id not in told:
+                told.add(each.id)
+                output.complain(f"{each.tool} waits for: interlock approvals approve {each.id}")
+        await asyncio.sleep(0.5)
+        info = await client.wait(run_id)
     if as_json:
         output.print_json(info)
     answer = await client.result(run_id)

@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable, Coroutine
+from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -16,6 +18,10 @@ T = TypeVar("T")
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id.")]
+APP = "A Python file or module, optionally with :name."
+App = Annotated[str, typer.Argument(help=APP)]
+By = Annotated[str | None, typer.Option(help="Who decides, for the audit. Default: your login.")]
+Why = Annotated[str, typer.Option(help="Why, for the audit.")]
 AgentFilter = Annotated[str | None, typer.Option(help="Only those of this agent.")]
 
 
@@ -43,3 +49,11 @@ def read_json(text: str, what: str, hint: str = "") -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise Refused(f"{what} is not valid JSON: {error}. {hint}".strip()) from None
+
+
+def read_period(text: str, what: str) -> timedelta:
+    units = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
+    found = re.fullmatch(r"([0-9]{1,5})([smhd])", text.strip())
+    if not found:
+        raise Refused(f"{what} is a number of up to five digits and s, m, h or d, such as 90d.")
+    return timedelta(**{units[found[2]]: int(found[1])})

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from interlock.client import Event
 
 _WIDTH = 160
-_QUIET = ("reasoning", "guardrail", "executing", "validating", "dead_lettered")
+_QUIET = ("reasoning", "guardrail", "executing", "validating", "awaiting_approval", "dead_lettered")
 
 
 def print_event(event: "Event", began: datetime, everything: bool = False) -> None:
@@ -43,8 +43,19 @@ def sentence(event: "Event", everything: bool = False) -> tuple[str, str, str] |
         case "verdict" if got["verdict"] == "repeat":
             first = f"step {got['of_step']} of {one_line(got['of_run'])}"
             return "guardrail", f"{tool} was done in {first}: not run again", "yellow"
+        case "verdict" if got["verdict"] == "ask":
+            why = _short(" ".join(each["message"] for each in got["reasons"]))
+            return "guardrail", f"asks about {tool} (approval {got['approval']}): {why}", "yellow"
         case "verdict":
-            return "guardrail", f"allows {tool}", "green"
+            would = "".join(
+                f"; in shadow, {x['rule']}: {x['verdict']}" for x in got.get("shadow", ())
+            )
+            return "guardrail", f"allows {tool}{one_line(would)}", "green"
+        case "approval":
+            edits = f" as {_short(given)}" if got.get("edited") else ""
+            why = f": {_short(got['why'])}" if got["why"] else ""
+            by = one_line(got["by"])
+            return "approval", f"{tool} {got['status']}{edits} by {by}{why}", "bold cyan"
         case "tool_attempt":
             key = f", key {got['idempotency_key'][:8]}" if got["effect"] != "read" else ""
             return "tool", f"{tool} attempt {got['attempt']}{key}", "blue"

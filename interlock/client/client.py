@@ -3,10 +3,11 @@
 import asyncio
 import json
 import uuid
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
+from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
@@ -17,6 +18,7 @@ from temporalio.client import Client as Temporal
 from temporalio.client import WorkflowExecutionStatus, WorkflowFailureError
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
+from interlock.client.approvals import Approvals
 from interlock.client.connection import RPC_TIMEOUT, Connection, NotInTemporal
 from interlock.client.dlq import DeadLetters
 from interlock.client.replay import Replayed, replay_live
@@ -33,11 +35,14 @@ from interlock.core.payloads import (
     safe_name,
 )
 from interlock.core.text import clean, in_words, problems
-from interlock.journal import messages, views
+from interlock.journal import messages, recorded, views
 from interlock.journal.database import NoJournal
 from interlock.journal.run import NoSuchRun, Run
-from interlock.journal.views import Event, RunInfo
+from interlock.journal.views import Backtest, Event, RunInfo
 from interlock.settings import find_servers, read_settings
+
+if TYPE_CHECKING:
+    from interlock.agents.agent import Agent
 
 Who = Principal | Mapping[str, Any] | None
 
@@ -47,6 +52,7 @@ class Client:
 
     def __init__(self, connection: Connection, task_queue: str, exits: AsyncExitStack) -> None:
         self.task_queue = task_queue
+        self.approvals = Approvals(connection)
         self.dlq = DeadLetters(connection)
         self._connection = connection
         self._journal = connection.journal
@@ -104,18 +110,24 @@ class Client:
         return run_id
 
     async def wait(self, run_id: str) -> RunInfo:
-        """Wait until the run has ended, is parked, or has answered every message."""
+        """Wait until the run has ended, is parked, needs approval or has answered every message."""
+        return await self._wait(run_id, Phase.DEAD_LETTERED, Phase.AWAITING_APPROVAL)
+
+    async def _wait(self, run_id: str, *phases: Phase) -> RunInfo:
         await self._admitted(run_id)
         async for _ in _polls():
             info = await self._journal.transact(partial(views.run, run_id=run_id), patience=30)
             idle = info.phase is Phase.AWAITING_INPUT and not info.messages_waiting
-            if idle or info.phase in ENDED or info.phase is Phase.DEAD_LETTERED:
+            if idle or info.phase in ENDED or info.phase in phases:
                 break
         return info
 
     async def result(self, run_id: str) -> Any:
-        """Wait for the output, or a conversation's latest reply. Raises RunParked or RunFailed."""
-        info = await self.wait(run_id)
+        """Wait, also through approvals, for the output or a conversation's latest reply.
+
+        Raises RunParked or RunFailed.
+        """
+        info = await self._wait(run_id, Phase.DEAD_LETTERED)
         if info.failure:
             raise RunFailed(run_id, info.failure.type, info.failure.message)
         if info.reason:
@@ -186,6 +198,23 @@ class Client:
         """Replay these runs on the installed code, or else the task queue's latest."""
         async with self._connection.temporal() as temporal:
             return await replay_live(temporal, self.task_queue, list(run_ids), limit)
+
+    async def backtest(
+        self,
+        agents: Sequence["Agent"],
+        *,
+        run_ids: Iterable[str] = (),
+        since: timedelta | None = None,
+        limit: int = 1000,
+    ) -> Backtest:
+        """Run these agents' guardrails over the given runs, or else over their latest."""
+        from interlock.client.backtest import backtest  # imports the model layer
+
+        names, start = [agent.name for agent in agents], since and datetime.now(UTC) - since
+        ids = list(dict.fromkeys(run_ids)) or await self._journal.transact(
+            lambda db: recorded.latest_runs(db, names, start or None, limit)
+        )
+        return await backtest(self._journal, agents, ids)
 
     async def migrate(self) -> tuple[str | None, str | None]:
         """Bring the journal's schema up to date. Return its revision before and after."""

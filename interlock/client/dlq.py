@@ -1,18 +1,17 @@
 """`client.dlq`: reading dead letters and deciding on them."""
 
 import asyncio
-import getpass
 from collections.abc import Callable
+from decimal import Decimal
 from functools import partial
 from typing import Any, TypedDict, Unpack
 
-from pydantic_core import to_jsonable_python
-
 from interlock.client.connection import Connection
+from interlock.client.given import as_json, who
 from interlock.core.errors import Refused
 from interlock.core.machine import Reason
-from interlock.core.payloads import MAX_JSON_BYTES, Signal
-from interlock.core.text import MAX_DEPTH, dumps, too_deep
+from interlock.core.payloads import Signal
+from interlock.core.policy import is_amount
 from interlock.journal import decisions, views
 from interlock.journal.decisions import Decision
 from interlock.journal.run import Run
@@ -45,20 +44,31 @@ class DeadLetters:
         return letters[-1]
 
     async def retry(
-        self, run_id: str, *, max_steps: int | None = None, **audit: Unpack[Audit]
+        self,
+        run_id: str,
+        *,
+        max_steps: int | None = None,
+        top_up: float | Decimal | None = None,
+        **audit: Unpack[Audit],
     ) -> None:
-        """Resume at the failed step, with the same key and fresh attempts."""
-        await self._act(run_id, partial(decisions.retry, max_steps=max_steps), audit)
+        """Resume at the failed step, with the same key and fresh attempts.
+
+        `top_up` raises the budget that parked the run, in the measure that ran out.
+        """
+        if top_up is not None and not (is_amount(top_up) and top_up):
+            raise Refused("A top-up is a number above zero.")
+        amount = None if top_up is None else Decimal(str(top_up))
+        await self._act(run_id, partial(decisions.retry, max_steps=max_steps, top_up=amount), audit)
 
     async def edit(self, run_id: str, arguments: dict[str, Any], **audit: Unpack[Audit]) -> None:
         """Replace the call's arguments. It is a new call, and passes the guardrails."""
         if not isinstance(arguments, dict):
             raise Refused("The arguments must be a JSON object.")
-        await self._act(run_id, partial(decisions.edit, arguments=_json(arguments)), audit)
+        await self._act(run_id, partial(decisions.edit, arguments=as_json(arguments)), audit)
 
     async def resolve(self, run_id: str, result: Any, **audit: Unpack[Audit]) -> None:
         """State that the call was applied, with this result."""
-        await self._act(run_id, partial(decisions.resolve, result=_json(result)), audit)
+        await self._act(run_id, partial(decisions.resolve, result=as_json(result)), audit)
 
     async def not_applied(self, run_id: str, **audit: Unpack[Audit]) -> None:
         """State that the write was not applied and never will be. A parked run sends it again."""
@@ -119,7 +129,7 @@ class DeadLetters:
     ) -> None:
         # Bound to the letter that is open now, not to one that is written while we wait our turn.
         letter = audit.get("letter") or (await self.show(run_id)).id
-        decision = Decision(audit.get("by") or _login(), audit.get("why", ""), letter)
+        decision = Decision(who(audit.get("by")), audit.get("why", ""), letter)
         await self._journal.update(run_id, lambda run: action(run, decision))
         await self._connection.nudge(run_id, Signal.WAKE)
 
@@ -130,20 +140,3 @@ class DeadLetters:
         """Open letters, oldest first. `cause` is a letter's cause or its reason."""
         query = partial(views.list_dead_letters, agent=agent, tool=tool, cause=cause)
         return await self._journal.transact(query)
-
-
-def _login() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        raise Refused("Say who you are, with --by.") from None
-
-
-def _json(value: Any) -> Any:
-    try:
-        plain = to_jsonable_python(value)
-    except ValueError as error:
-        raise Refused(f"The value cannot be stored as JSON: {error}.") from None
-    if too_deep(plain) or len(dumps(plain)) > MAX_JSON_BYTES:
-        raise Refused(f"The value is over {MAX_JSON_BYTES} bytes or {MAX_DEPTH} levels of nesting.")
-    return plain

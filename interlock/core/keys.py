@@ -104,6 +104,11 @@ def identity_in_run(run_id: str, tool: str, arguments: BaseModel) -> str:
     return _digest("in-run", run_id, tool, canonical(arguments, defaults=False))
 
 
+def identity_after(key: str) -> str:
+    """Of a write that repeats the one with this key, because a person has approved that."""
+    return _digest("after", key)
+
+
 def identity_across_runs(tenant: str, tool: str, values: dict[str, Any]) -> str:
     return _digest("once-per", tenant, tool, canonical(values, defaults=False))
 

@@ -19,6 +19,7 @@ class Phase(StrEnum):
     GUARDRAIL = auto()
     EXECUTING = auto()
     VALIDATING = auto()
+    AWAITING_APPROVAL = auto()
     AWAITING_INPUT = auto()
     DEAD_LETTERED = auto()
     COMPLETED = auto()
@@ -37,6 +38,8 @@ class Trigger(StrEnum):
     MALFORMED = auto()  # the model gave neither
     ALLOWED = auto()
     DENIED = auto()
+    ASKED = auto()
+    DECIDED = auto()  # approved, denied or expired: the guardrail acts on it
     RECALLED = auto()  # the call has a result already
     RETURNED = auto()
     REJECTED = auto()  # the tool said no, and changed nothing
@@ -59,6 +62,7 @@ class Reason(StrEnum):
     RETRIES_EXHAUSTED = auto()
     OUTCOME_UNKNOWN = auto()
     FIXATION = auto()
+    NO_PROGRESS = auto()
     LIMIT_REACHED = auto()
     VERIFICATION_FAILED = auto()
     BLOCKED = auto()
@@ -84,6 +88,8 @@ TRANSITIONS: dict[tuple[Phase, Trigger], Phase | Literal["next"]] = {
     (Phase.GUARDRAIL, Trigger.ALLOWED): Phase.EXECUTING,
     (Phase.GUARDRAIL, Trigger.DENIED): NEXT,
     (Phase.GUARDRAIL, Trigger.RECALLED): Phase.VALIDATING,
+    (Phase.GUARDRAIL, Trigger.ASKED): Phase.AWAITING_APPROVAL,
+    (Phase.AWAITING_APPROVAL, Trigger.DECIDED): Phase.GUARDRAIL,
     (Phase.EXECUTING, Trigger.RETURNED): Phase.VALIDATING,
     (Phase.EXECUTING, Trigger.REJECTED): NEXT,
     (Phase.EXECUTING, Trigger.STALE): Phase.GUARDRAIL,
@@ -119,6 +125,7 @@ class Terms(Payload):
     conversational: bool = False
     max_steps: int = 0
     max_repairs: int = 0
+    max_stalls: int = 0
     parked_for: float = 0
     model_attempts: int = 1
     model_timeout: float = 0
@@ -148,6 +155,7 @@ class Outcome(Payload):
     batch: Batch | None = None
     rejected: dict[str, str] = {}  # tool -> error code
     succeeded: tuple[str, ...] = ()
+    changed: int | None = None  # how many of the verified results are news
     input_tokens: int = 0
     output_tokens: int = 0
     terms: Terms | None = None
@@ -165,6 +173,7 @@ class State(Payload):
     calls: tuple[str, ...] = ()
     batch: Batch | None = None
     strikes: dict[str, tuple[int, ...]] = {}  # tool -> the steps of its rejections in a row
+    stalls: tuple[int, ...] = ()  # the steps in a row that brought no news
     input_tokens: int = 0
     output_tokens: int = 0
     reason: Reason | None = None
@@ -189,6 +198,7 @@ def advance(state: State, outcome: Outcome) -> State:
     terms = outcome.terms or state.terms
     calls = state.calls if outcome.calls is None else outcome.calls
     strikes = _strikes(state, outcome, step)
+    stalls = stalls_after(state, outcome)
 
     onward = Phase.GUARDRAIL if calls else Phase.REASONING
     phase = target if isinstance(target, Phase) else onward
@@ -197,6 +207,8 @@ def advance(state: State, outcome: Outcome) -> State:
         reason, left = outcome.reason, state.phase
     elif any(len(strikes[tool]) >= terms.max_repairs for tool in outcome.rejected):
         reason, left, phase = Reason.FIXATION, phase, Phase.DEAD_LETTERED
+    elif phase is Phase.REASONING and 0 < terms.max_stalls <= len(stalls):
+        reason, left, phase = Reason.NO_PROGRESS, phase, Phase.DEAD_LETTERED
     elif phase is Phase.REASONING and turn_steps >= terms.max_steps:
         reason, left, phase = Reason.LIMIT_REACHED, phase, Phase.DEAD_LETTERED
 
@@ -210,6 +222,7 @@ def advance(state: State, outcome: Outcome) -> State:
         calls=calls,
         batch=outcome.batch if phase is Phase.EXECUTING else None,
         strikes=strikes,
+        stalls=stalls,
         input_tokens=state.input_tokens + outcome.input_tokens,
         output_tokens=state.output_tokens + outcome.output_tokens,
         reason=reason,
@@ -225,6 +238,13 @@ def strikes_with(state: State, tool: str, step: int) -> tuple[int, ...]:
     """
     earlier = state.strikes.get(tool, ())
     return earlier if step in earlier else (*earlier, step)
+
+
+def stalls_after(state: State, outcome: Outcome) -> tuple[int, ...]:
+    if outcome.changed or outcome.trigger in (Trigger.MESSAGE, Trigger.RESUMED):
+        return ()
+    stalled = outcome.changed == 0 and state.step not in state.stalls
+    return (*state.stalls, state.step) if stalled else state.stalls
 
 
 def _strikes(state: State, outcome: Outcome, step: int) -> dict[str, tuple[int, ...]]:

@@ -11,6 +11,7 @@ from interlock.core.machine import Failure, Outcome, Payload, Phase, State
 RUN_WORKFLOW = "AgentRun"
 QUEUE_WORKFLOW = "DeadLetterQueue"
 OUTPUT_TOOL = "final_result"
+GROUNDED_IN = "interlock.grounded_in"  # in a Pydantic core schema's metadata
 NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")  # of a tool or an agent: the strictest provider's rule
 
 # For an input, a message, a call's arguments and an output, as JSON. Half of Temporal's limit.
@@ -26,6 +27,7 @@ class Activity(StrEnum):
     EXECUTE = "interlock.execute"
     VALIDATE = "interlock.validate"
     RECEIVE = "interlock.receive"
+    AWAIT_APPROVAL = "interlock.await_approval"
     LISTEN = "interlock.listen"
     DEAD_LETTER = "interlock.dead_letter"
     CANCEL = "interlock.cancel"
@@ -82,11 +84,14 @@ class Report(Payload):
     state: State | None = None
     wait: float | None = None  # seconds before going on; None waits for a signal
     why: str = ""
+    # "seq:hash" of the run's latest event, for history to keep where no database user can edit it.
+    head: str = ""
 
 
 class Conclusion(Payload):
     result: dict[str, Any] = Field(default_factory=dict)
     failure: Failure | None = None
+    head: str = ""
 
 
 class Cause(Payload):

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import timedelta
+from decimal import Decimal
 from typing import Literal
 
 from interlock.core.errors import DefinitionError
@@ -25,9 +26,19 @@ def check_duration(name: str, value: object, *, zero: bool = False) -> None:
         raise DefinitionError(f"{name} must be {least}, and at most ten years, not {value!r}.")
 
 
-def check_count(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= 10**9:
-        raise DefinitionError(f"{name} must be a whole number from 1 to 10**9, not {value!r}.")
+def check_count(name: str, value: object, most: int = 10**9) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= most:
+        raise DefinitionError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
+
+
+def is_amount(value: object) -> bool:
+    number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+    return number and (exact := Decimal(str(value))).is_finite() and 0 <= exact <= 10**20
+
+
+def check_amount(name: str, value: object) -> None:
+    if not is_amount(value):
+        raise DefinitionError(f"{name} must be a number from 0 to 10**20, not {value!r}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,16 +66,18 @@ class Limits:
 
     max_steps: int = 25
     max_repairs: int = 3
+    max_stalls: int = 4
     max_result_chars: int = 20_000
     hook_timeout: Duration = 10
     blocked_for: Duration = 20
     outage_wait: Duration = timedelta(hours=1)
+    approval_ttl: Duration = timedelta(days=7)
     parked_for: Duration = timedelta(days=14)
 
     def __post_init__(self) -> None:
-        for name in ("max_steps", "max_repairs", "max_result_chars"):
+        for name in ("max_steps", "max_repairs", "max_stalls", "max_result_chars"):
             check_count(f"Limits.{name}", getattr(self, name))
-        for name in ("hook_timeout", "blocked_for", "outage_wait", "parked_for"):
+        for name in ("hook_timeout", "blocked_for", "outage_wait", "approval_ttl", "parked_for"):
             check_duration(f"Limits.{name}", getattr(self, name))
 
 

@@ -57,6 +57,9 @@ def task_for(state: State, waited: bool = False) -> Task:
             )
         case Phase.VALIDATING:
             return Task(Activity.VALIDATE, f"validate {calls}")
+        case Phase.AWAITING_APPROVAL:
+            summary = "read the decision" if waited else f"approval for {calls}"
+            return Task(Activity.AWAIT_APPROVAL, summary, local=False)
         case Phase.AWAITING_INPUT:
             return Task(Activity.LISTEN, "next message")
         case Phase.DEAD_LETTERED:

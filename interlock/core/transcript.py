@@ -26,6 +26,8 @@ class Fact(NamedTuple):
     result: str  # exact JSON
     source: str  # the key of the call that produced it
     at: datetime
+    digest: str  # of the arguments that the model chose
+    seq: int  # of its entry in the transcript
 
 
 class Proposal(NamedTuple):

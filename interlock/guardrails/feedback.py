@@ -34,6 +34,22 @@ def deny(message: str) -> Denial:
     return Denial("denied", str(message))
 
 
+@dataclass(frozen=True)
+class Ask:
+    reason: str
+    not_by_requester: bool = False
+
+
+def ask(reason: str, *, not_by_requester: bool = False) -> Ask:
+    """Returned by a guard to hold a call until a person approves it. They are shown the reason."""
+    return Ask(clean(clip(redact(str(reason)), 2000)), not_by_requester)
+
+
+def refused(why: str) -> Denial:
+    because = f" Their reason: {why}" if why else ""
+    return Denial("approval_denied", f"A person denied this call. Do not repeat it.{because}")
+
+
 def unknown_tool(permitted: Sequence[str]) -> Denial:
     choices = f"Use one of: {', '.join(permitted)}." if permitted else "There are no tools."
     return Denial("unknown_tool", f"No tool has that exact name. {choices}")
@@ -48,6 +64,7 @@ TOO_MANY_CALLS = Denial("too_many_calls", "The reply had too many calls, so none
 PREMATURE_ANSWER = Denial(
     "premature_answer", "Give the final result in a reply of its own, after the other results."
 )
+EXPIRED = Denial("approval_expired", "This call needs approval, and nobody gave it in time.")
 ALREADY_DONE = Denial(
     "already_done", "This was done before, with other arguments, and may be done only once."
 )

@@ -20,8 +20,18 @@ _PATTERNS = [
         rf"({_SECRET_WORD}['\"]?\s?[=:]\s?b?(?=['\"]))(?:'[^']*'|\"[^\"]*\")",
         rf"({_SECRET_WORD}(?:=|:\s?(?=\S*\d)))(?!\[redacted)[^\s'\",;&)]+",
         r"()\b(?:[sr]k[-_]|whsec_|gh[pousr]_|xox[abpr]-|(?-i:AKIA|AIza|eyJ))[\w.+/=-]{8,}",
+        r"(input_value=).*(?=, input_type=)",  # Pydantic quotes what it refused
     )
 ]
+_REGISTERED: set[str] = set()
+
+
+def register_secret(value: str) -> str:
+    """Mask this value in exception text from now on, and return it."""
+    if not isinstance(value, str) or len(value) < 4:
+        raise ValueError("A secret is text of at least 4 characters.")
+    _REGISTERED.add(value)
+    return value
 
 
 def redact(text: str) -> str:
@@ -30,7 +40,7 @@ def redact(text: str) -> str:
         # Cut between words: the first half of a secret would match nothing.
         text = text[:_MAX_CHARS].rpartition(" ")[0] + " …"
     secrets = [v for name, v in os.environ.items() if len(v) >= 8 and _SECRET_NAME.search(name)]
-    for secret in sorted(secrets, key=len, reverse=True):
+    for secret in sorted([*secrets, *_REGISTERED], key=len, reverse=True):
         text = text.replace(secret, MASK)
     for pattern in _PATTERNS:
         text = pattern.sub(rf"\g<1>{MASK}", text)

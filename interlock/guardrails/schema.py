@@ -9,6 +9,7 @@ from interlock.core.keys import canonical, encode
 from interlock.core.payloads import MAX_JSON_BYTES
 from interlock.core.text import MAX_DEPTH, clean, clip, dumps, problems, too_deep
 from interlock.guardrails.feedback import Denial
+from interlock.guardrails.grounding import UNGROUNDED, Evidence, against
 
 T = TypeVar("T")
 
@@ -24,6 +25,11 @@ class Invalid(Exception):
 
     def denial(self, code: str) -> Denial:
         return Denial(code, str(self), self.fields)
+
+
+class Ungrounded(Invalid):
+    def denial(self, code: str) -> Denial:
+        return super().denial(UNGROUNDED)
 
 
 def parse(raw: str) -> Any:
@@ -54,15 +60,19 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def validate(adapter: TypeAdapter[T], raw: str) -> T:
+def validate(adapter: TypeAdapter[T], raw: str, evidence: Evidence | None = None) -> T:
     """Validate JSON text, with unknown fields refused and harmless spellings accepted."""
     given = parse(raw)
     for _ in range(MAX_DEPTH):
         try:
             # From the text where possible: a Decimal would lose digits on its way through a float.
-            value = adapter.validate_json(raw, extra="forbid")
+            with against(evidence):
+                value = adapter.validate_json(raw, extra="forbid")
             break
         except ValidationError as error:
+            if all(problem["type"] == UNGROUNDED for problem in error.errors()):
+                message = "Some values have no source. Look them up or ask for them; do not guess."
+                raise Ungrounded(message, problems(error)) from None
             if not _respell(given, error):
                 raise Invalid("Some fields are invalid.", problems(error)) from None
             raw = dumps(given)

@@ -68,7 +68,7 @@ def start(
     about = {"attempt": attempt.number, "worker": attempt.worker}
     if call:
         about |= {"idempotency_key": key, "effect": call.effect}
-        arguments = brief(call.shown_arguments, 16_000)
+        arguments = brief(run.shown(call), 16_000)
         run.record(EventType.TOOL_ATTEMPT, tool=call.tool, input=arguments, output=about)
     else:
         run.record(EventType.MODEL_ATTEMPT, output=about | {"dependency": policy.dependency})
@@ -87,7 +87,7 @@ def fail(run: Run, attempt: Attempt, fault: Fault, policy: Policy | None, counte
         EventType.TOOL_ERROR if attempt.tool else EventType.MODEL_ERROR,
         fault.gist,
         ending=fault.ending,
-        error=clean(fault.error),
+        error=clean(run.mask.scrub(fault.error)),
         retry_at=policy and _retry_at(run, attempt, policy, fault),
         counted=counted,
     )
@@ -120,7 +120,7 @@ def look_up(
     if known is None:
         attempt.ending, attempt.ended_at = Ending.OK, run.now
         if fault:
-            attempt.ending, attempt.error = fault.ending, clean(fault.error)
+            attempt.ending, attempt.error = fault.ending, clean(run.mask.scrub(fault.error))
             attempt.retry_at = _retry_at(run, attempt, policy, fault)
         run.db.execute(attempts.insert(), {"run_id": run.id, **vars(attempt)})
     if attempt.retry_at is None or _tries(run, key) >= policy.retry.max_attempts:

@@ -1,5 +1,6 @@
 """Writing and closing dead letters."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +10,9 @@ from sqlalchemy import select
 
 from interlock.core.machine import Reason
 from interlock.core.payloads import safe_name
-from interlock.core.text import brief, clean
+from interlock.core.text import brief, clean, clip, dumps
 from interlock.journal import attempts
+from interlock.journal.budgets import Exhausted
 from interlock.journal.run import Call, EventType, Run
 from interlock.journal.tables import AnyRow, dead_letters
 
@@ -28,6 +30,7 @@ class Trouble:
     call: Call | None = None
     error: dict[str, Any] | None = None
     dependency: str | None = None
+    budget: Exhausted | None = None
 
 
 def write(run: Run, reason: Reason, trouble: Trouble) -> None:
@@ -39,7 +42,7 @@ def write(run: Run, reason: Reason, trouble: Trouble) -> None:
     span = trace.get_current_span().get_span_context()
     snapshot = {
         "detail": trouble.detail,
-        "error": trouble.error or (tried[-1].error if tried else None),
+        "error": run.mask.scrub(trouble.error or (tried[-1].error if tried else None)),
         "agent": state.terms.agent,
         "agent_version": run.row.agent_version,
         "model": run.row.model,
@@ -49,11 +52,14 @@ def write(run: Run, reason: Reason, trouble: Trouble) -> None:
         "call": call and _describe(run, call),
         "attempts": [{name: getattr(attempt, name) for name in _SHOWN} for attempt in tried],
         "usage": {"input_tokens": state.input_tokens, "output_tokens": state.output_tokens},
+        "budget": trouble.budget,
         "worker": attempts.worker_name(),
         "trace_id": trace.format_trace_id(span.trace_id) if span.is_valid else None,
     }
     outage = reason in _OF_AN_OUTAGE and trouble.dependency
     cause = outage or (f"{reason}:{safe_name(call.tool)}" if call else reason.value)
+    if trouble.budget and trouble.budget.budget == "daily_budget":
+        cause = f"daily_budget:{run.principal.tenant}"
     tool = call.tool if call else None
     run.db.execute(
         dead_letters.insert().values(
@@ -75,18 +81,23 @@ def write(run: Run, reason: Reason, trouble: Trouble) -> None:
 def _describe(run: Run, call: Call) -> dict[str, Any]:
     return {
         "tool": call.tool,
-        "arguments": brief(call.shown_arguments, 16_000),
+        "arguments": brief(run.shown(call), 16_000),
         "effect": call.effect,
         "idempotency_key": call.key,
         "may_have_landed": attempts.in_doubt(run, call),
-        "result": call.result and brief(call.result, 16_000),
+        "result": call.result
+        and clip(dumps(run.shown_result(call, json.loads(call.result))), 16_000),
     }
 
 
 def of(run: Run) -> list[AnyRow]:
     """The run's letters, oldest first, without their snapshots."""
     columns = (column for column in dead_letters.c if column.name != "snapshot")
-    query = select(*columns).where(dead_letters.c.run_id == run.id).order_by(dead_letters.c.id)
+    query = (
+        select(*columns, dead_letters.c.snapshot["budget"].label("budget"))
+        .where(dead_letters.c.run_id == run.id)
+        .order_by(dead_letters.c.id)
+    )
     return list(run.db.execute(query))
 
 

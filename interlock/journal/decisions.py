@@ -5,13 +5,14 @@ at once the second finds the letter closed. The workflow is then woken, and catc
 """
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from interlock.core.errors import Refused
 from interlock.core.machine import ENDED, Outcome, Reason, Trigger
 from interlock.core.payloads import OUTPUT_TOOL
 from interlock.core.text import brief, clean, dumps
-from interlock.journal import attempts, dead_letters, ledger, moves
+from interlock.journal import approvals, attempts, budgets, dead_letters, ledger, moves
 from interlock.journal.run import Call, EventType, Run, key_of
 from interlock.journal.tables import AnyRow
 
@@ -23,18 +24,30 @@ class Decision:
     letter: int | None = None  # the one that the operator looked at
 
 
-def retry(run: Run, decision: Decision, max_steps: int | None = None) -> None:
+def retry(
+    run: Run, decision: Decision, max_steps: int | None = None, top_up: Decimal | None = None
+) -> None:
     letter, call = _subject(run, decision)
     if call and call.effect == "write":
         _refuse_in_doubt(run, call, "retry")
     if call and (call.effect == "read" or call.repeat_of):
         # It is harmless to read again, and the write that was recalled may be gone since.
         call.result, call.repeat_of, call.verified = None, None, False
-    if max_steps is None and letter.reason == Reason.LIMIT_REACHED:
+    details = {}
+    if budget := letter.budget:
+        # A tenant's budget is never raised unasked: a bulk retry would do it once for each run.
+        if top_up is None and budget["budget"] == "run_budget":
+            top_up = max(Decimal(budget["limit"]), Decimal(budget["needs"]))
+        if top_up is not None:
+            budgets.top_up(run, budget["budget"], budget["measure"], top_up)
+            details["top_up"] = {budget["budget"]: {budget["measure"]: float(top_up)}}
+    elif top_up is not None:
+        raise Refused(f"Run {run.id} is not parked for a budget, so there is nothing to top up.")
+    elif max_steps is None and letter.reason == Reason.LIMIT_REACHED:
         max_steps = 2 * run.state.terms.max_steps
     if max_steps is not None and not run.state.turn_steps < max_steps <= 10**9:
         raise Refused(f"The run has taken {run.state.turn_steps} steps: allow more than that.")
-    conclude(run, letter, "retry", decision, max_steps=max_steps)
+    conclude(run, letter, "retry", decision, max_steps=max_steps, **details)
 
 
 def edit(run: Run, decision: Decision, arguments: dict[str, Any]) -> None:
@@ -47,10 +60,10 @@ def edit(run: Run, decision: Decision, arguments: dict[str, Any]) -> None:
             f"The call of {call.tool} was applied, so an edit would be a second write. "
             "Use retry, resolve or skip."
         )
-    # A new call in the same place: the guardrail checks it and gives it its own key.
-    fresh = Call(call.step, call.slot, call.tool, dumps(arguments), call.provider_id, edited=True)
-    vars(call).update(vars(fresh))
-    conclude(run, letter, "edit", decision, arguments=brief(arguments, 16_000))
+    approvals.withdraw(run, call)
+    call.rewrite(arguments)
+    shown = run.mask.words(arguments)
+    conclude(run, letter, "edit", decision, arguments=brief(shown, 16_000))
 
 
 def skip(run: Run, decision: Decision) -> None:
@@ -67,6 +80,7 @@ def skip(run: Run, decision: Decision) -> None:
     else:
         code, message = "skipped", "An operator skipped this call. It changed nothing."
     feedback = {"error": code, "message": f"{message} Do not repeat it.", "fields": []}
+    approvals.withdraw(run, call)
     run.answer(call, feedback | {"attempts_left": 0})
     conclude(run, letter, "skip", decision)
 
@@ -78,7 +92,7 @@ def resolve(run: Run, decision: Decision, result: Any) -> None:
     attempts.give_up_on(run, key_of(call))
     call.result, call.result_at = dumps(result), run.now
     ledger.settle(run, call)
-    conclude(run, letter, "resolve", decision, result=brief(result))
+    conclude(run, letter, "resolve", decision, result=brief(run.shown_result(call, result)))
 
 
 def not_applied(run: Run, decision: Decision) -> None:

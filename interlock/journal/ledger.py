@@ -4,13 +4,15 @@ A row is a claim. It is committed before the write is sent, and goes only when i
 nothing was applied. The unique index on `identity` is what makes a write happen at most once.
 """
 
-from sqlalchemy import and_, bindparam, select
+from sqlalchemy import and_, bindparam, exists, select, tuple_
 from sqlalchemy.dialects.postgresql import insert
 
 from interlock.core.attempts import Ending, doubtful
-from interlock.journal import attempts
+from interlock.core.keys import encode, identity_after
+from interlock.core.transcript import Role
+from interlock.journal import attempts, quotas
 from interlock.journal.run import Call, Run, key_of
-from interlock.journal.tables import AnyRow, calls, effects
+from interlock.journal.tables import AnyRow, calls, effects, transcript
 
 _CLAIM = insert(effects).on_conflict_do_nothing().returning(effects.c.key)
 _MARK = effects.update().where(effects.c.key == bindparam("of"))
@@ -27,18 +29,43 @@ def holder(run: Run, identity: str | None) -> AnyRow | None:
     return run.db.execute(_HOLDER, {"of": identity}).first() if identity else None
 
 
+def latest_holder(run: Run, identity: str | None) -> AnyRow | None:
+    """The last of the identical writes that were approved one after another."""
+    found = holder(run, identity)
+    while found and run.get("asked") and (later := holder(run, identity_after(found.key))):
+        found = later
+    return found
+
+
+def overtaken(run: Run, write: AnyRow) -> bool:
+    """Whether a user's message or another write has come since this one of the run."""
+    wrote = exists().where(
+        effects.c.run_id == run.id,
+        tuple_(effects.c.step, effects.c.slot) > (write.step, write.slot),
+    )
+    spoke = exists().where(
+        transcript.c.run_id == run.id,
+        transcript.c.role == Role.USER.value,
+        transcript.c.step >= write.step,
+    )
+    return bool(run.db.scalar(select(wrote | spoke)))
+
+
 def claim(run: Run, call: Call) -> bool:
     """Record the intent to send a write. False if another call holds its identity."""
     row = {
         "run_id": run.id,
         **{name: getattr(call, name) for name in ("key", "identity", "step", "slot", "tool")},
         "effect": call.effect,
-        "arguments": call.arguments,
+        "arguments": encode(run.shown(call)),
         "status": "in_flight",
         "created_at": run.now,
         "updated_at": run.now,
     }
-    return run.db.execute(_CLAIM, row).first() is not None or _mark(run, call, "in_flight")
+    if run.db.execute(_CLAIM, row).first() is None:
+        return _mark(run, call, "in_flight")
+    quotas.add(run, call)
+    return True
 
 
 def settle(run: Run, call: Call) -> None:
@@ -55,5 +82,6 @@ def settle(run: Run, call: Call) -> None:
 
 
 def _mark(run: Run, call: Call, status: str) -> bool:
+    quotas.date(run, call, status == "applied")
     changes = {"of": call.key, "status": status, "updated_at": run.now}
     return run.db.execute(_MARK, changes).rowcount == 1

@@ -1,13 +1,15 @@
 """A worker's copy of transcripts. They only grow, so each step reads just what is new."""
 
+import json
 from collections import OrderedDict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import and_, bindparam, func, select
 
 from interlock.core.transcript import Entry, Fact, Role
-from interlock.journal.run import Run
+from interlock.journal.run import Call, Run
 from interlock.journal.tables import calls, runs, transcript
 
 _MAX_CHARS = 64_000_000
@@ -23,6 +25,8 @@ _TAIL = (
         calls.c.result,
         func.coalesce(calls.c.repeat_of, calls.c.key),
         calls.c.result_at,
+        calls.c.digest,
+        transcript.c.seq,
     )
     .outerjoin_from(
         transcript,
@@ -43,6 +47,28 @@ class Memory:
     facts: tuple[Fact, ...] = ()
     chars: int = 0
 
+    @cached_property
+    def said(self) -> list[Any]:
+        """The validated input, and then the user's messages."""
+        return [json.loads(entry.body) for entry in self.transcript if entry.role == Role.USER]
+
+    @property
+    def evidence(self) -> tuple[list[Any], tuple[Fact, ...]]:
+        return [self.input, *self.said], self.facts
+
+    def is_news(self, call: Call) -> bool:
+        """False if the same call had the same result the last time, since the user last spoke."""
+        for fact in reversed(self.facts):
+            if (fact.tool, fact.digest) == (call.tool, call.digest):
+                since = self.transcript[fact.seq :]
+                return fact.result != call.result or any(e.role == Role.USER for e in since)
+        return True
+
+    def until(self, entries: int) -> "Memory":
+        """As it was when the transcript had so many entries."""
+        facts = tuple(fact for fact in self.facts if fact.seq <= entries)
+        return Memory(self.input, self.transcript[:entries], facts)
+
 
 class Memories:
     def __init__(self) -> None:
@@ -59,7 +85,7 @@ class Memories:
             memory = Memory(
                 memory.input,
                 (*memory.transcript, *(Entry(Role(row.role), row.slot, row.body) for row in rows)),
-                (*memory.facts, *(Fact(*row[3:]) for row in rows if row.tool)),
+                (*memory.facts, *(Fact._make(row[3:]) for row in rows if row.tool)),
                 memory.chars + sum(len(r.body) + len(r.result or "") + _OVERHEAD for r in rows),
             )
         self.forget(run.id)

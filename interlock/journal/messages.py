@@ -35,7 +35,7 @@ def find(run: Run, id: str) -> AnyRow | None:
 
 def add(run: Run, id: str, text: Any, refusal: str | None = None) -> None:
     about = {"status": "refused", "why": refusal} if refusal else {"status": "queued"}
-    message = {"close": True} if id == CLOSE else {"id": id, "text": brief(text)}
+    message = {"close": True} if id == CLOSE else {"id": id, "text": brief(run.mask.words(text))}
     seq = run.record(EventType.MESSAGE, input=message, output=about)
     row = {"id": id, "seq": seq, "closes": id == CLOSE, "text": text, "refusal": refusal}
     run.db.execute(messages.insert(), {"run_id": run.id, **row})

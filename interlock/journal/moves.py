@@ -1,9 +1,9 @@
 """Transitions. Each is committed together with the work that caused it."""
 
 from interlock.core import machine
-from interlock.core.machine import ENDED, Failure, Outcome, Phase, Reason, Trigger
+from interlock.core.machine import ENDED, WORKING, Failure, Outcome, Phase, Reason, Trigger
 from interlock.core.payloads import Report, safe_name
-from interlock.journal import attempts, dead_letters, ledger, messages
+from interlock.journal import approvals, attempts, dead_letters, ledger, messages
 from interlock.journal.dead_letters import Trouble
 from interlock.journal.run import Call, EventType, Run, key_of
 
@@ -25,7 +25,8 @@ def advance(
     delta = {name: new.get(name) for name in old | new if old.get(name) != new.get(name)}
     run.record(
         EventType.TRANSITION,
-        input={"from": before.phase, "trigger": outcome.trigger},
+        input={"from": before.phase, "trigger": outcome.trigger}
+        | ({} if outcome.changed is None else {"changed": outcome.changed}),
         output={"to": after.phase, "delta": delta},
         since=run.row.phase_at,
     )
@@ -36,20 +37,38 @@ def advance(
         current_state=_COARSE.get(after.phase, "validated" if verified else "running"),
         step_count=after.step,
         max_steps=after.terms.max_steps,
+        worked=run.worked,
         phase_at=run.now,
         wake_at=None,
     )
     # Going back and forth through the guardrail is not progress, or waits would have no bound.
     if outcome.trigger not in (Trigger.STALE, Trigger.ALLOWED):
         run.set(progress_at=run.now)
-    if after.reason is Reason.LIMIT_REACHED:
+    if after.reason is Reason.LIMIT_REACHED and outcome.trigger is not Trigger.PARKED:
         trouble = Trouble(f"The run has used its {after.terms.max_steps} steps.")
+    if after.reason is Reason.NO_PROGRESS:
+        trouble = Trouble(
+            f"{len(after.stalls)} steps in a row repeated a call, to the same result."
+        )
     if after.reason:
         dead_letters.write(run, after.reason, trouble or Trouble(after.reason))
     if after.phase in ENDED:
         run.set(ended_at=run.now)
         messages.refuse_the_rest(run)
-    return Report(outcome=outcome)
+        approvals.withdraw(run)
+    # Not after every move: it would be a fifth of the history.
+    witnessed = after.phase not in WORKING or before.phase is Phase.EXECUTING
+    return Report(outcome=outcome, head=run.head if witnessed else "")
+
+
+def follow_approval(run: Run) -> Report | None:
+    """Go back to the guardrail, if the call that the run waits on has been decided."""
+    if run.state.phase is not Phase.AWAITING_APPROVAL:
+        return None
+    approval = approvals.latest(run, run.open_calls()[0])
+    if approval and approval.status == "pending":
+        return None
+    return advance(run, Outcome(trigger=Trigger.DECIDED))
 
 
 def park(run: Run, reason: Reason, trouble: Trouble) -> Report:

@@ -31,7 +31,9 @@ def save(run: Run, sent: Call, token: str, policy: Policy, outcome: str | Fault)
     else:
         if not late:
             gates.leave(run, policy, attempt, ending)
-        attempts.succeed(run, attempt, {"result": brief(json.loads(outcome))})
+        attempts.succeed(
+            run, attempt, {"result": brief(run.shown_result(call, json.loads(outcome)))}
+        )
         if written_off and call.writes:
             _landed_after_all(run, call, attempt, policy, outcome)
         if call.result is None:

@@ -10,13 +10,16 @@ from typing import Any, cast
 from sqlalchemy import Connection, bindparam, func, select
 from sqlalchemy.dialects.postgresql import insert
 
+from interlock.core import chain
 from interlock.core.attempts import Attempt
 from interlock.core.errors import Refused
-from interlock.core.machine import State
+from interlock.core.machine import WORKING, State
 from interlock.core.payloads import Principal
 from interlock.core.policy import Effect
+from interlock.core.sensitive import Mask
 from interlock.core.text import clean, dumps
 from interlock.core.transcript import Proposal, Role
+from interlock.core.verdicts import Charge
 from interlock.journal.tables import AnyRow, calls, events, runs, transcript
 
 
@@ -27,6 +30,7 @@ class EventType(StrEnum):
     MODEL_REPLY = auto()
     MODEL_ERROR = auto()
     VERDICT = auto()
+    APPROVAL = auto()
     TOOL_ATTEMPT = auto()
     TOOL_RESULT = auto()
     TOOL_ERROR = auto()
@@ -50,6 +54,7 @@ class Call:
     key: str | None = None
     identity: str | None = None
     effect: Effect | None = None
+    charges: list[Charge] | None = None
 
     result: str | None = None  # exact JSON
     result_at: datetime | None = None
@@ -62,15 +67,19 @@ class Call:
     def writes(self) -> bool:
         return self.effect not in (None, "read")
 
-    @property
-    def shown_arguments(self) -> Any:
-        return self.raw if self.arguments is None else json.loads(self.arguments)
+    def rewrite(self, arguments: dict[str, Any]) -> None:
+        """Make it a new call in the same place, for the guardrail to check and give its own key."""
+        fresh = Call(self.step, self.slot, self.tool, dumps(arguments), self.provider_id)
+        vars(self).update(vars(fresh), edited=True)
 
 
 class NoSuchRun(Refused):
     def __init__(self, run_id: str) -> None:
         super().__init__(f"There is no run {run_id!r} in the journal. See `interlock runs list`.")
 
+
+# The fields of an event that may quote a sensitive value.
+_PROSE = ("message", "fields", "shadow", "why")
 
 # A worker that stalls inside a transaction must not keep its locks.
 STALL_LIMIT = func.set_config("idle_in_transaction_session_timeout", "8s", True)
@@ -105,6 +114,7 @@ class Run:
         self.now: datetime = row.now  # the database's clock, which all workers share
         self.state = State.model_validate(row.context_snapshot)
         self.principal = Principal.model_validate(row.principal)
+        self.mask = Mask(row.mask)
         self.attempts: dict[str, list[Attempt]] = {}  # by key, as far as they were loaded
         self._changes: dict[str, Any] = {}
         self.events: list[dict[str, Any]] = []  # recorded in this transaction
@@ -128,6 +138,34 @@ class Run:
     def set(self, **columns: Any) -> None:
         self._changes |= columns
 
+    def get(self, column: str) -> Any:
+        return self._changes.get(column, getattr(self.row, column))
+
+    @property
+    def head(self) -> str:
+        return f"{self.get('events')}:{self.get('head')}"
+
+    @property
+    def worked(self) -> float:
+        """Seconds that the run has spent in working phases."""
+        busy = self.get("phase") in WORKING
+        seconds: float = (
+            self.get("worked") + busy * (self.now - self.get("phase_at")).total_seconds()
+        )
+        return seconds
+
+    def shown(self, call: Call) -> Any:
+        """A call's arguments, for people to read."""
+        if call.arguments is None:
+            return self.mask.words(call.raw)
+        place = f"arguments of {call.tool}"
+        if self.mask.stored:
+            self.mask.hide(place, json.loads(call.raw))  # to learn the model's own spelling
+        return self.mask.hide(place, json.loads(call.arguments))
+
+    def shown_result(self, call: Call, result: Any) -> Any:
+        return self.mask.hide(f"result of {call.tool}", result)
+
     def record(
         self,
         type: EventType,
@@ -139,7 +177,9 @@ class Run:
         verified: bool = False,
     ) -> int:
         """Add an audit event, and return its number in the run."""
-        seq: int = self.row.events + len(self.events) + 1
+        seq: int = self.get("events") + 1
+        if isinstance(output, dict):
+            output = {k: self.mask.scrub(v) if k in _PROSE else v for k, v in output.items()}
         elapsed = (self.now - since).total_seconds() if since else None
         self.events.append(
             {
@@ -157,6 +197,8 @@ class Run:
                 "created_at": self.now,
             }
         )
+        head = self.events[-1]["hash"] = chain.link(self.get("head"), self.events[-1])
+        self.set(events=seq, head=head, updated_at=self.now)
         return seq
 
     def say(self, role: Role, body: str, call: Call | None = None) -> None:
@@ -211,7 +253,8 @@ class Run:
             self.set(entries=self._entries[-1]["seq"])
         if self.events:
             self.db.execute(events.insert(), self.events)
-            self.set(events=self.events[-1]["seq"], updated_at=self.now)
+        if self.mask.stored != self.row.mask:
+            self.set(mask=self.mask.stored)
         if self._changes:
             self.db.execute(_UPDATE, self._changes | {"run": self.id})
 

@@ -3,7 +3,19 @@
 import json
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, DateTime, Integer, MetaData, Row, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    Integer,
+    MetaData,
+    Numeric,
+    Row,
+    Table,
+    Text,
+)
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.types import TypeDecorator, TypeEngine
 
@@ -33,6 +45,7 @@ def _table(table: str, /, **columns: TypeEngine[Any]) -> Table:
 
 
 _TEXT, _INT, _BOOL, _EXACT = Text(), Integer(), Boolean(), Exact()
+_AMOUNT = Numeric[Any]()
 _TIME = DateTime(timezone=True)
 _JSON = JSONB(none_as_null=True)
 
@@ -60,7 +73,15 @@ runs = _table(
     agent_version=_TEXT,
     model=_TEXT,
     events=_INT,
+    head=_TEXT,
     entries=_INT,
+    mask=_EXACT,
+    asked=_BOOL,
+    context_tokens=BigInteger(),
+    cost=_AMOUNT,
+    worked=Double(),
+    billed=Double(),
+    pruned_at=_TIME,
     wake_at=_TIME,
     phase_at=_TIME,
     progress_at=_TIME,
@@ -83,6 +104,7 @@ events = _table(
     execution_duration_ms=_INT,
     verified=_BOOL,
     created_at=_TIME,
+    hash=_TEXT,
 )
 
 transcript = _table(
@@ -113,6 +135,7 @@ calls = _table(
     key=_TEXT,
     identity=_TEXT,
     effect=_TEXT,
+    charges=_JSON,
     result=_TEXT,
     result_at=_TIME,
     repeat_of=_TEXT,
@@ -154,6 +177,47 @@ effects = _table(
     status=_TEXT,
     created_at=_TIME,
     updated_at=_TIME,
+)
+
+charges = _table("charges", key=_TEXT, quota=_TEXT, scope=_TEXT, amount=_AMOUNT, applied_at=_TIME)
+
+approvals = _table(
+    "approvals",
+    id=_TEXT,
+    run_id=_TEXT,
+    step=_INT,
+    slot=_INT,
+    tool=_TEXT,
+    arguments=_JSON,
+    binding=_TEXT,
+    digest=_TEXT,
+    reasons=_JSON,
+    status=_TEXT,
+    edited=_BOOL,
+    decided_by=_TEXT,
+    why=_TEXT,
+    created_at=_TIME,
+    expires_at=_TIME,
+    notified_at=_TIME,
+    decided_at=_TIME,
+    used_at=_TIME,
+)
+
+budgets = _table(
+    "budgets",
+    scope=_TEXT,
+    run_id=_TEXT,
+    tokens=_AMOUNT,
+    cost=_AMOUNT,
+    seconds=_AMOUNT,
+    extra_tokens=_AMOUNT,
+    extra_cost=_AMOUNT,
+    extra_seconds=_AMOUNT,
+    created_at=_TIME,
+)
+
+holds = _table(
+    "holds", token=_TEXT, scope=_TEXT, run_id=_TEXT, tokens=_AMOUNT, cost=_AMOUNT, deadline=_TIME
 )
 
 dead_letters = _table(

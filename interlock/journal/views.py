@@ -11,7 +11,7 @@ from interlock.core.payloads import Principal
 from interlock.core.text import clean
 from interlock.journal.messages import QUEUED
 from interlock.journal.run import NoSuchRun
-from interlock.journal.tables import dead_letters, events, messages, runs
+from interlock.journal.tables import approvals, dead_letters, events, messages, runs
 
 
 class RunInfo(BaseModel):
@@ -23,12 +23,14 @@ class RunInfo(BaseModel):
     principal: Principal
     input_tokens: int
     output_tokens: int
+    cost: float | None  # None if a price was not known
     reason: Reason | None  # why it is parked
     failure: Failure | None
     output: Any = None  # in a conversation, the latest reply; left out of lists
     messages_waiting: bool
     created_at: datetime
     updated_at: datetime
+    pruned_at: datetime | None
 
 
 class Event(BaseModel):
@@ -56,6 +58,45 @@ class DeadLetter(BaseModel):
     resolution: dict[str, Any] | None
 
 
+class Approval(BaseModel):
+    id: str
+    run_id: str
+    agent: str
+    principal: Principal
+    tool: str
+    arguments: Any
+    reasons: list[dict[str, Any]]
+    status: str
+    edited: bool
+    decided_by: str | None
+    why: str | None
+    created_at: datetime
+    expires_at: datetime
+    decided_at: datetime | None
+
+
+class Change(BaseModel):
+    """A recorded verdict that today's guardrails would not give."""
+
+    run_id: str
+    step: int
+    slot: int
+    tool: str
+    arguments: Any
+    written: bool  # the call was a write that was applied, or may have been
+    was: str
+    now: str
+    rule: str | None
+    message: str
+    shadow: bool
+
+
+class Backtest(BaseModel):
+    runs: int
+    calls: int
+    changes: list[Change]
+
+
 _RUNS = select(
     runs.c.id,
     runs.c.workflow_name.label("agent"),
@@ -65,6 +106,8 @@ _RUNS = select(
     runs.c.context_snapshot,
     runs.c.created_at,
     runs.c.updated_at,
+    runs.c.pruned_at,
+    runs.c.cost,
     exists()
     .where(messages.c.run_id == runs.c.id, QUEUED, runs.c.ended_at.is_(None))
     .label("messages_waiting"),
@@ -121,3 +164,19 @@ def list_dead_letters(
     if not resolved:
         query = query.where(dead_letters.c.resolved_at.is_(None))
     return [DeadLetter(**row._asdict()) for row in db.execute(query.order_by(dead_letters.c.id))]
+
+
+def list_approvals(
+    db: Connection, *, id: str | None = None, run_id: str | None = None, agent: str | None = None
+) -> list[Approval]:
+    """Those that wait, oldest first; or the one with this id, whatever became of it."""
+    wanted = {approvals.c.id: id, runs.c.id: run_id, runs.c.workflow_name: agent}
+    query = (
+        select(approvals, runs.c.workflow_name.label("agent"), runs.c.principal)
+        .join(runs, runs.c.id == approvals.c.run_id)
+        .where(*(column == clean(value) for column, value in wanted.items() if value is not None))
+        .order_by(approvals.c.created_at, approvals.c.slot)
+    )
+    if id is None:
+        query = query.where(approvals.c.status == "pending")
+    return [Approval(**row._asdict()) for row in db.execute(query)]

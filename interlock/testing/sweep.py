@@ -10,10 +10,12 @@ from pydantic_core import to_jsonable_python
 
 from interlock.agents import hooks
 from interlock.agents.agent import Agent
-from interlock.client.client import Who
+from interlock.client.client import Client, Who
 from interlock.core.errors import InterlockError
 from interlock.core.machine import Phase
+from interlock.core.verdicts import REPEAT
 from interlock.embedded import Stack
+from interlock.journal.views import RunInfo
 from interlock.testing.faults import FaultyPlugin, Points
 from interlock.testing.serving import serving
 
@@ -81,11 +83,22 @@ async def _trial(stack: Stack, scenario: Scenario, points: Points) -> tuple[str,
         run_id = await client.start(
             scenario.agent.name, scenario.input, principal=scenario.principal
         )
-        info = await client.wait(run_id)
+        info = await _settled(client, run_id)
         for text in scenario.messages:
             if info.phase is Phase.AWAITING_INPUT:
                 await client.send(run_id, text)
-                info = await client.wait(run_id)
+                info = await _settled(client, run_id)
     effects = await hooks.call(scenario.effects, _CALLBACK_TIMEOUT)
     applied = Counter(json.dumps(to_jsonable_python(each), sort_keys=True) for each in effects)
     return str(info.reason or info.phase), applied
+
+
+async def _settled(client: Client, run_id: str) -> RunInfo:
+    """Stand in for a reviewer who approves every call but a repeated write."""
+    while (info := await client.wait(run_id)).phase is Phase.AWAITING_APPROVAL:
+        for each in (await client.approvals.list(run_id=run_id))[:1]:
+            repeat = any(reason["rule"] == REPEAT for reason in each.reasons)
+            await (client.approvals.deny if repeat else client.approvals.approve)(
+                each.id, by="sweep"
+            )
+    return info

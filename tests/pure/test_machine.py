@@ -68,6 +68,7 @@ class Simulation:
         self.now = datetime(2026, 1, 1, tzinfo=UTC)
         self.replies = 0  # since a human last spoke
         self.rejected_at = {}  # tool -> steps, in a row
+        self.stalled_at = set()
 
     def chance(self, of):
         return self.random.random() < of
@@ -108,10 +109,18 @@ class Simulation:
         # 4: repairs are bounded, and no run is parked for fewer.
         stuck = any(len(self.rejected_at[t]) >= after.terms.max_repairs for t in outcome.rejected)
         assert stuck == (after.reason is Reason.FIXATION)
+        if outcome.changed or trigger in (Trigger.MESSAGE, Trigger.RESUMED):
+            self.stalled_at.clear()
+        elif outcome.changed == 0:
+            self.stalled_at.add(after.step)
+        if after.phase is Phase.REASONING or after.reason is Reason.NO_PROGRESS:
+            assert (len(self.stalled_at) >= 2) == (after.reason is Reason.NO_PROGRESS)
 
     def pending(self):
         limits = {"max_steps": self.random.randint(1, 8), "max_repairs": self.random.randint(1, 3)}
-        self.move(Trigger.STARTED, terms=Terms(conversational=self.chance(0.5), **limits))
+        self.move(
+            Trigger.STARTED, terms=Terms(conversational=self.chance(0.5), max_stalls=2, **limits)
+        )
 
     def reasoning(self):
         self.replies += 1
@@ -132,9 +141,14 @@ class Simulation:
             self.move(Trigger.RECALLED)
         elif not call.in_doubt and self.chance(0.2):
             self.tell_failure(Trigger.DENIED)
+        elif not call.in_doubt and self.chance(0.1):
+            self.move(Trigger.ASKED)
         else:
             call.allowed_in = self.state.generation
             self.move(Trigger.ALLOWED, batch=Batch(slots=(0,), tools=(call.tool,)))
+
+    def awaiting_approval(self):
+        self.move(Trigger.DECIDED)
 
     def executing(self):
         call, generation = self.calls[0], self.state.generation
@@ -177,7 +191,9 @@ class Simulation:
 
     def validating(self):
         if self.calls:
-            self.move(Trigger.VERIFIED, succeeded=(self.calls.pop(0).tool,))
+            self.move(
+                Trigger.VERIFIED, succeeded=(self.calls.pop(0).tool,), changed=int(self.chance(0.5))
+            )
         elif self.chance(0.3):
             self.move(Trigger.INVALID, rejected={"final_result": "invalid_output"})
         else:
@@ -209,4 +225,9 @@ def test_the_guarantees_hold_after_every_event_of_a_thousand_runs():
         except AssertionError as error:
             raise AssertionError(f"seed {seed}") from error
     assert TRANSITIONS.keys() <= seen.keys()
-    assert {*PARKS.values(), Reason.FIXATION, Reason.LIMIT_REACHED} <= seen.keys()
+    assert {
+        *PARKS.values(),
+        Reason.FIXATION,
+        Reason.NO_PROGRESS,
+        Reason.LIMIT_REACHED,
+    } <= seen.keys()

@@ -3,7 +3,7 @@
 import json
 import os
 
-from interlock import Retry
+from interlock import Quota, Retry
 from tests.support.payments import PAY, agent, paying
 
 URL = os.environ["LEDGER_URL"]
@@ -13,5 +13,6 @@ agents = [
     agent(SCRIPT, paying(URL, retry=Retry(max_attempts=2, initial=0)), name="idempotent"),
     agent(SCRIPT, paying(URL, "write"), name="write"),
     agent(SCRIPT, paying(URL, scopes=["pay"]), name="scoped"),
+    agent(SCRIPT, paying(URL, quotas=[Quota(750, of="cents", per="tenant")]), name="capped"),
     agent([lambda heard: f"You said: {heard[-1]}"] * 9, name="chat", conversational=True),
 ]

@@ -43,7 +43,15 @@ CREATE TABLE interlock.workflow_runs (
     agent_version    text,
     model            text,
     events           integer NOT NULL DEFAULT 0,
+    head             text NOT NULL DEFAULT '',
     entries          integer NOT NULL DEFAULT 0,
+    mask             text,
+    asked            boolean NOT NULL DEFAULT false,
+    context_tokens   bigint NOT NULL DEFAULT 0,
+    cost             numeric DEFAULT 0,
+    worked           double precision NOT NULL DEFAULT 0,
+    billed           double precision NOT NULL DEFAULT 0,
+    pruned_at        timestamptz,
     wake_at          timestamptz,
     phase_at         timestamptz NOT NULL DEFAULT now(),
     progress_at      timestamptz NOT NULL DEFAULT now(),
@@ -69,8 +77,18 @@ CREATE TABLE interlock.workflow_events (
     execution_duration_ms integer,
     verified              boolean NOT NULL DEFAULT false,
     created_at            timestamptz NOT NULL DEFAULT now(),
+    hash                  text NOT NULL,
     UNIQUE (run_id, seq)
 );
+CREATE FUNCTION interlock.refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF TG_OP = 'DELETE' AND current_setting('interlock.pruning', true) = 'on' THEN
+        RETURN NULL;
+    END IF;
+    RAISE 'workflow_events is append-only. To remove old events, use `interlock prune`.';
+END $$;
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON interlock.workflow_events
+    FOR EACH STATEMENT EXECUTE FUNCTION interlock.refuse_change();
 
 CREATE TABLE interlock.transcript (
     run_id text REFERENCES interlock.workflow_runs,
@@ -108,6 +126,7 @@ CREATE TABLE interlock.calls (
     key         text,
     identity    text,
     effect      text CHECK (effect IN ('read', 'idempotent', 'write')),
+    charges     jsonb,
     result      text,
     result_at   timestamptz,
     repeat_of   text,
@@ -149,12 +168,71 @@ CREATE TABLE interlock.effects (
     slot       integer NOT NULL,
     tool       text NOT NULL,
     effect     text NOT NULL CHECK (effect IN ('idempotent', 'write')),
-    arguments  text NOT NULL,
+    arguments  text,
     status     text NOT NULL CHECK (status IN ('in_flight', 'unknown', 'applied')),
     created_at timestamptz NOT NULL,
     updated_at timestamptz NOT NULL
 );
 CREATE INDEX ON interlock.effects (run_id);
+
+CREATE TABLE interlock.charges (
+    key        text REFERENCES interlock.effects ON DELETE CASCADE,
+    quota      text,
+    scope      text,
+    amount     numeric NOT NULL CHECK (amount >= 0),
+    applied_at timestamptz,
+    PRIMARY KEY (key, quota, scope)
+);
+CREATE INDEX ON interlock.charges (quota, scope, applied_at);
+
+CREATE TABLE interlock.approvals (
+    id          text PRIMARY KEY,
+    run_id      text NOT NULL REFERENCES interlock.workflow_runs,
+    step        integer NOT NULL,
+    slot        integer NOT NULL,
+    tool        text NOT NULL,
+    arguments   jsonb NOT NULL,
+    binding     text NOT NULL,
+    digest      text,
+    reasons     jsonb NOT NULL,
+    status      text NOT NULL
+        CHECK (status IN ('pending', 'approved', 'denied', 'expired', 'withdrawn')),
+    edited      boolean NOT NULL DEFAULT false,
+    decided_by  text,
+    why         text,
+    created_at  timestamptz NOT NULL,
+    expires_at  timestamptz NOT NULL,
+    notified_at timestamptz,
+    decided_at  timestamptz,
+    used_at     timestamptz,
+    CHECK ((status = 'pending') = (decided_by IS NULL))
+);
+CREATE INDEX ON interlock.approvals (run_id);
+CREATE UNIQUE INDEX one_pending_approval ON interlock.approvals (run_id, step, slot)
+    WHERE status = 'pending';
+
+CREATE TABLE interlock.budgets (
+    scope         text PRIMARY KEY,
+    run_id        text REFERENCES interlock.workflow_runs,
+    tokens        numeric NOT NULL DEFAULT 0,
+    cost          numeric NOT NULL DEFAULT 0,
+    seconds       numeric NOT NULL DEFAULT 0,
+    extra_tokens  numeric NOT NULL DEFAULT 0,
+    extra_cost    numeric NOT NULL DEFAULT 0,
+    extra_seconds numeric NOT NULL DEFAULT 0,
+    created_at    timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TABLE interlock.holds (
+    token    text,
+    scope    text REFERENCES interlock.budgets ON DELETE CASCADE,
+    run_id   text NOT NULL,
+    tokens   numeric NOT NULL,
+    cost     numeric NOT NULL,
+    deadline timestamptz NOT NULL,
+    PRIMARY KEY (token, scope)
+);
+CREATE INDEX ON interlock.holds (scope);
 
 CREATE TABLE interlock.dead_letters (
     id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

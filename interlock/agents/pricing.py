@@ -1,0 +1,78 @@
+"""What a model call has cost, and the most that the next one can."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+from itertools import takewhile
+
+from pydantic_ai.messages import ModelResponse
+from pydantic_ai.models import Model
+from pydantic_ai.usage import RequestUsage
+
+from interlock.agents.agent import Agent
+from interlock.core.budget import Amounts, Estimate
+from interlock.core.errors import DefinitionError
+from interlock.core.text import dumps
+from interlock.core.transcript import Entry, Role
+
+_FRAMING = 1000  # tokens that a provider adds to a request, such as its prompt for tools
+_LONG_REPLY = 4096  # held for a reply that no max_tokens bounds
+
+
+def cost(agent: Agent, response: ModelResponse) -> Decimal | None:
+    usage = response.usage
+    if agent.price:
+        return agent.price.of(usage.input_tokens, usage.output_tokens)
+    with suppress(LookupError, ValueError):
+        return response.cost().total_price if usage.cost is None else usage.cost
+    return None
+
+
+def check(agent: Agent, model: Model) -> None:
+    if _limits_cost(agent):
+        _quote(agent, model, 1, 1)
+
+
+def estimate(
+    agent: Agent, model: Model, instructions: str, transcript: Sequence[Entry], context: int
+) -> Estimate:
+    """`context` is the size of the last request and its reply in tokens, or 0 if not known."""
+    unseen = takewhile(lambda entry: entry.role != Role.MODEL, reversed(transcript))
+    tools = [(tool.name, tool.description, tool.schema) for tool in agent.tools.values()]
+    # A token is at least a byte, and these are ASCII.
+    size = len(dumps([instructions, tools, agent.output_schema]))
+    size += sum(len(entry.body) for entry in (unseen if context else transcript))
+    cap = {**(model.settings or {}), **(agent.model_settings or {})}.get("max_tokens")
+    longest = cap if isinstance(cap, int) else None
+
+    def amounts(output: int) -> Amounts:
+        input = _FRAMING + context + size
+        price = _quote(agent, model, input, output) if _limits_cost(agent) else Decimal(0)
+        return {"tokens": Decimal(input + output), "cost": price}
+
+    return Estimate(needs=amounts(longest or 0), holds=amounts(longest or _LONG_REPLY))
+
+
+def _limits_cost(agent: Agent) -> bool:
+    return any(budget.cost is not None for budget in agent.budgets.values())
+
+
+def _quote(agent: Agent, model: Model, input: int, output: int) -> Decimal:
+    """At the price of the dearest model that may answer."""
+    if fallbacks := getattr(model, "models", None):
+        return max(_quote(agent, each, input, output) for each in fallbacks)
+    if wrapped := getattr(model, "wrapped", None):
+        return _quote(agent, wrapped, input, output)
+    response = ModelResponse(
+        [],
+        usage=RequestUsage(input_tokens=input, output_tokens=output),
+        model_name=model.model_name,
+        provider_name=model.system,
+        provider_url=model.base_url,
+    )
+    if (price := cost(agent, response)) is None:
+        raise DefinitionError(
+            f"Agent `{agent.name}` has a budget for cost, but the price of {model.model_id} is "
+            "not known. Give it, for a million tokens: Agent(price=Price(input=..., output=...))."
+        )
+    return price

@@ -1,0 +1,38 @@
+"""`interlock backtest`"""
+
+from typing import Annotated
+
+import typer
+
+from interlock.cli import output
+from interlock.cli.shared import App, Json, read_period, with_client
+
+
+def backtest(
+    app: App,
+    run: Annotated[list[str] | None, typer.Option(help="Only this run.")] = None,
+    since: Annotated[str | None, typer.Option(help="Only runs this recent, such as 7d.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=10**9, help="The latest so many runs.")] = 1000,
+    check: Annotated[bool, typer.Option("--check", help="Exit with 1 on a change.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List the recorded verdicts that today's guardrails would change. Calls no model or tool."""
+    from interlock.app import load_agents
+
+    period = None if since is None else read_period(since, "--since")
+    agents = load_agents(app)
+    report = with_client(
+        lambda client: client.backtest(agents, run_ids=run or (), since=period, limit=limit)
+    )
+    if as_json:
+        output.print_json(report.changes)
+    elif report.changes:
+        rows = [
+            (x.run_id, x.step, x.tool, x.was, x.now + " (shadow)" * x.shadow, x.rule, x.message)
+            for x in report.changes
+        ]
+        output.print_table(("RUN", "STEP", "TOOL", "WAS", "NOW", "RULE", "MESSAGE"), rows)
+    output.complain(
+        f"{len(report.changes)} of {report.calls} verdicts would change, in {report.runs} runs."
+    )
+    raise typer.Exit(1 if check and report.changes else 0)
