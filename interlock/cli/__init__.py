@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from interlock.cli import approvals, backtest, dlq, processes, runs
+from interlock.cli import approvals, audit, backtest, dlq, processes, runs, serve, stats, watch
 from interlock.cli.output import complain
 from interlock.core.errors import InterlockError, RunParked
 
@@ -23,11 +23,16 @@ for command in (
     runs.run,
     runs.replay,
     backtest.backtest,
+    stats.stats,
+    watch.watch,
+    serve.serve,
+    audit.prune,
 ):
     app.command()(command)
 app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.app, name="approvals")
 app.add_typer(dlq.app, name="dlq")
+app.add_typer(audit.app, name="audit")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -33,8 +33,9 @@ def complain(text: str) -> None:
     print(safe(text), file=sys.stderr)
 
 
-def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, default=lambda model: model.model_dump(mode="json")))
+def print_json(value: Any, indent: int | None = 2) -> None:
+    text = json.dumps(value, indent=indent, default=lambda model: model.model_dump(mode="json"))
+    print(text, flush=True)
 
 
 def print_done(run_id: str, action: str, consequence: str, as_json: bool) -> None:

@@ -2,6 +2,17 @@
 
 from interlock.client.client import Client
 from interlock.client.replay import Replayed
+from interlock.journal.feed import Update
 from interlock.journal.views import Approval, Backtest, Change, DeadLetter, Event, RunInfo
 
-__all__ = ["Approval", "Backtest", "Change", "Client", "DeadLetter", "Event", "Replayed", "RunInfo"]
+__all__ = [
+    "Approval",
+    "Backtest",
+    "Change",
+    "Client",
+    "DeadLetter",
+    "Event",
+    "Replayed",
+    "RunInfo",
+    "Update",
+]

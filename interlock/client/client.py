@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import uuid
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
@@ -19,9 +20,11 @@ from temporalio.client import WorkflowExecutionStatus, WorkflowFailureError
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from interlock.client.approvals import Approvals
+from interlock.client.audit import Audit
 from interlock.client.connection import RPC_TIMEOUT, Connection, NotInTemporal
 from interlock.client.dlq import DeadLetters
 from interlock.client.replay import Replayed, replay_live
+from interlock.client.stats import Stats
 from interlock.core import keys
 from interlock.core.errors import InterlockError, Refused, RunFailed, RunParked
 from interlock.core.machine import ENDED, Phase
@@ -35,14 +38,17 @@ from interlock.core.payloads import (
     safe_name,
 )
 from interlock.core.text import clean, in_words, problems
-from interlock.journal import messages, recorded, views
+from interlock.journal import feed, messages, recorded, views
 from interlock.journal.database import NoJournal
+from interlock.journal.feed import Update
 from interlock.journal.run import NoSuchRun, Run
 from interlock.journal.views import Backtest, Event, RunInfo
 from interlock.settings import find_servers, read_settings
 
 if TYPE_CHECKING:
     from interlock.agents.agent import Agent
+
+_FEED_POLL = 0.05
 
 Who = Principal | Mapping[str, Any] | None
 
@@ -53,6 +59,8 @@ class Client:
     def __init__(self, connection: Connection, task_queue: str, exits: AsyncExitStack) -> None:
         self.task_queue = task_queue
         self.approvals = Approvals(connection)
+        self.audit = Audit(connection)
+        self.stats = Stats(connection)
         self.dlq = DeadLetters(connection)
         self._connection = connection
         self._journal = connection.journal
@@ -193,6 +201,41 @@ class Client:
     async def events(self, run_id: str, *, after: int = 0) -> list[Event]:
         """The run's audit trail, from the event after number `after`."""
         return await self._journal.transact(lambda db: views.list_events(db, run_id, after))
+
+    async def cursor(self) -> str:
+        """The present place in the feed of all runs."""
+        _, cursor = await self._journal.transact(lambda db: feed.read(db, None, None, None, None))
+        return cursor
+
+    async def watch(
+        self,
+        run_id: str | None = None,
+        *,
+        agent: str | None = None,
+        tenant: str | None = None,
+        cursor: str | None = None,
+    ) -> AsyncIterator[Update]:
+        """Events as they commit: of one run from its start to its end, or of all from now on.
+
+        With the `cursor` of an update, it resumes after that update.
+        """
+        ended = False
+        if run_id is not None:
+            await self._admitted(run_id)
+        while True:
+            read = partial(feed.read, cursor=cursor, run_id=run_id, agent=agent, tenant=tenant)
+            updates, cursor = await self._journal.transact(read, patience=math.inf)
+            for update in updates:
+                yield update
+            if len(updates) == feed.PAGE:
+                continue
+            if ended:
+                return
+            # Asked between two reads, so that the second has everything up to the end.
+            ended = run_id is not None and await self._journal.transact(
+                partial(feed.has_ended, run_id=run_id), patience=math.inf
+            )
+            await asyncio.sleep(0 if ended else _FEED_POLL)
 
     async def replay(self, run_ids: Iterable[str] = (), *, limit: int = 100) -> list[Replayed]:
         """Replay these runs on the installed code, or else the task queue's latest."""

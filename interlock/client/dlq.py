@@ -18,7 +18,7 @@ from interlock.journal.run import Run
 from interlock.journal.views import DeadLetter
 
 
-class Audit(TypedDict, total=False):
+class Signed(TypedDict, total=False):
     by: str | None  # the user's login name, if not given
     why: str
     letter: int | None  # refuse unless this letter is still open
@@ -49,7 +49,7 @@ class DeadLetters:
         *,
         max_steps: int | None = None,
         top_up: float | Decimal | None = None,
-        **audit: Unpack[Audit],
+        **audit: Unpack[Signed],
     ) -> None:
         """Resume at the failed step, with the same key and fresh attempts.
 
@@ -60,25 +60,25 @@ class DeadLetters:
         amount = None if top_up is None else Decimal(str(top_up))
         await self._act(run_id, partial(decisions.retry, max_steps=max_steps, top_up=amount), audit)
 
-    async def edit(self, run_id: str, arguments: dict[str, Any], **audit: Unpack[Audit]) -> None:
+    async def edit(self, run_id: str, arguments: dict[str, Any], **audit: Unpack[Signed]) -> None:
         """Replace the call's arguments. It is a new call, and passes the guardrails."""
         if not isinstance(arguments, dict):
             raise Refused("The arguments must be a JSON object.")
         await self._act(run_id, partial(decisions.edit, arguments=as_json(arguments)), audit)
 
-    async def resolve(self, run_id: str, result: Any, **audit: Unpack[Audit]) -> None:
+    async def resolve(self, run_id: str, result: Any, **audit: Unpack[Signed]) -> None:
         """State that the call was applied, with this result."""
         await self._act(run_id, partial(decisions.resolve, result=as_json(result)), audit)
 
-    async def not_applied(self, run_id: str, **audit: Unpack[Audit]) -> None:
+    async def not_applied(self, run_id: str, **audit: Unpack[Signed]) -> None:
         """State that the write was not applied and never will be. A parked run sends it again."""
         await self._act(run_id, decisions.not_applied, audit)
 
-    async def skip(self, run_id: str, **audit: Unpack[Audit]) -> None:
+    async def skip(self, run_id: str, **audit: Unpack[Signed]) -> None:
         """Go on without the call, and tell the model so. It also closes an alarm."""
         await self._act(run_id, decisions.skip, audit)
 
-    async def abort(self, run_id: str, **audit: Unpack[Audit]) -> None:
+    async def abort(self, run_id: str, **audit: Unpack[Signed]) -> None:
         """End the run as failed."""
         await self._act(run_id, decisions.abort, audit)
 
@@ -105,7 +105,7 @@ class DeadLetters:
         for letter in await self.list(agent=agent, tool=tool, cause=cause):
             action = rehearse if dry_run else decisions.retry
             try:
-                await self._act(letter.run_id, action, Audit(by=by, why=why, letter=letter.id))
+                await self._act(letter.run_id, action, Signed(by=by, why=why, letter=letter.id))
             except Refused as refusal:
                 outcomes.append((letter, refusal))
                 continue
@@ -125,7 +125,7 @@ class DeadLetters:
         )
 
     async def _act(
-        self, run_id: str, action: Callable[[Run, Decision], None], audit: Audit
+        self, run_id: str, action: Callable[[Run, Decision], None], audit: Signed
     ) -> None:
         # Bound to the letter that is open now, not to one that is written while we wait our turn.
         letter = audit.get("letter") or (await self.show(run_id)).id

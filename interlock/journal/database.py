@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from psycopg.errors import UndefinedTable
 from sqlalchemy import URL, Connection, exc, make_url, select
@@ -15,6 +15,9 @@ from interlock.core.payloads import Cue
 from interlock.journal.run import STALL_LIMIT, Run
 
 T = TypeVar("T")
+
+# Called after a commit, with a run and its events that no worker has seen. It must not raise.
+Observer = Callable[[Run, list[dict[str, Any]]], None]
 
 CONNECT_ARGS = {
     "prepare_threshold": None,  # prepared statements are session state, which PgBouncer drops
@@ -39,6 +42,7 @@ class NoJournal(InterlockError):
 
 class Journal:
     def __init__(self, database_url: str, pool_size: int = 10) -> None:
+        self.observer: Observer | None = None
         self._url = parse_url(database_url)
         self._engine = create_async_engine(
             self._url,
@@ -69,8 +73,7 @@ class Journal:
         give_up, pause = time.monotonic() + patience, 0.02
         while True:
             try:
-                async with self._engine.begin() as db:
-                    return await db.run_sync(work)
+                return await self._once(work)
             except (exc.DBAPIError, exc.TimeoutError) as error:
                 if isinstance(getattr(error, "orig", None), UndefinedTable):
                     raise NoJournal from None
@@ -80,6 +83,16 @@ class Journal:
                     raise unreachable(self._url, error) from None
             await asyncio.sleep(pause)
             pause = min(2 * pause, 1)
+
+    async def _once(self, work: Callable[[Connection], T]) -> T:
+        flushed: list[Run] = []
+        async with self._engine.begin() as db:
+            db.info.update(flushed=flushed, observed=self.observer is not None)
+            value = await db.run_sync(work)
+        for run in flushed:
+            if self.observer and run.news:
+                self.observer(run, run.news)
+        return value
 
     async def update(self, run_id: str, work: Callable[[Run], T], patience: float = 0) -> T:
         """Run `work` on a locked run."""

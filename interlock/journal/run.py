@@ -118,6 +118,7 @@ class Run:
         self.attempts: dict[str, list[Attempt]] = {}  # by key, as far as they were loaded
         self._changes: dict[str, Any] = {}
         self.events: list[dict[str, Any]] = []  # recorded in this transaction
+        self.news: list[dict[str, Any]] = []  # once flushed: those, after any that clients wrote
         self._entries: list[dict[str, Any]] = []
         self._calls: dict[int, list[Call]] = {}
         self._stored: dict[tuple[int, int], dict[str, Any]] = {}
@@ -240,7 +241,20 @@ class Run:
     def open_calls(self) -> list[Call]:
         return [call for call in self.calls() if not call.answered] if self.state.calls else []
 
+    def _gather_news(self) -> None:
+        first = self.row.unobserved
+        if not self.db.info.get("observed"):
+            if self.events and first is None:
+                self.set(unobserved=self.events[0]["seq"])
+        elif first is not None:
+            earlier = select(events).where(events.c.run_id == self.id, events.c.seq >= first)
+            self.news += [row._asdict() for row in self.db.execute(earlier.order_by(events.c.seq))]
+            self.set(unobserved=None)
+        self.news += self.events
+        self.db.info.get("flushed", []).append(self)
+
     def flush(self) -> None:
+        self._gather_news()
         for call in (call for step in self._calls.values() for call in step):
             stored = self._stored.get((call.step, call.slot))
             if stored is None:

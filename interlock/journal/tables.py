@@ -81,6 +81,8 @@ runs = _table(
     cost=_AMOUNT,
     worked=Double(),
     billed=Double(),
+    traceparent=_TEXT,
+    unobserved=_INT,  # the first event that no worker has seen, such as an operator's decision
     pruned_at=_TIME,
     wake_at=_TIME,
     phase_at=_TIME,
@@ -105,6 +107,7 @@ events = _table(
     verified=_BOOL,
     created_at=_TIME,
     hash=_TEXT,
+    xid=BigInteger(),
 )
 
 transcript = _table(

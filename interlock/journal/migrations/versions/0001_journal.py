@@ -51,6 +51,8 @@ CREATE TABLE interlock.workflow_runs (
     cost             numeric DEFAULT 0,
     worked           double precision NOT NULL DEFAULT 0,
     billed           double precision NOT NULL DEFAULT 0,
+    traceparent      text,
+    unobserved       integer,
     pruned_at        timestamptz,
     wake_at          timestamptz,
     phase_at         timestamptz NOT NULL DEFAULT now(),
@@ -78,8 +80,10 @@ CREATE TABLE interlock.workflow_events (
     verified              boolean NOT NULL DEFAULT false,
     created_at            timestamptz NOT NULL DEFAULT now(),
     hash                  text NOT NULL,
+    xid                   bigint NOT NULL DEFAULT pg_current_xact_id()::text::bigint,
     UNIQUE (run_id, seq)
 );
+CREATE INDEX ON interlock.workflow_events (xid);
 CREATE FUNCTION interlock.refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF TG_OP = 'DELETE' AND current_setting('interlock.pruning', true) = 'on' THEN

@@ -1,0 +1,5 @@
+"""`interlock serve`."""
+
+
+def serve() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`interlock stats`."""
+
+
+def stats() -> None:
+    raise NotImplementedError

@@ -1,0 +1,47 @@
+"""`interlock watch`: transitions as they happen."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from interlock.cli import output
+from interlock.cli.shared import AgentFilter, with_client
+from interlock.cli.timeline import sentence
+
+if TYPE_CHECKING:
+    from interlock.client import Client, Update
+
+
+def watch(
+    run: Annotated[
+        str | None, typer.Argument(help="One run, from its start to its end. Default: all runs.")
+    ] = None,
+    agent: AgentFilter = None,
+    cursor: Annotated[str | None, typer.Option(help="Resume after this cursor.")] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every event, and not just transitions.")
+    ] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a JSON object on each line, with its cursor.")
+    ] = False,
+) -> None:
+    """Show transitions live, until Ctrl-C."""
+
+    async def follow(client: "Client") -> None:
+        start = cursor if cursor or run else await client.cursor()
+        output.complain(f"Watching {run or agent or 'all runs'}. Ctrl-C stops.")
+        async for update in client.watch(run, agent=agent, cursor=start):
+            if everything or update.event_type == "transition":
+                _show(update, as_json)
+
+    with_client(follow)
+
+
+def _show(update: "Update", as_json: bool) -> None:
+    if as_json:
+        output.print_json(update, indent=None)
+    elif told := sentence(update, everything=True):
+        _, what, style = told
+        moment = f"{update.created_at.astimezone():%H:%M:%S.%f}"[:-3]
+        where = f"  {update.agent}  {output.one_line(update.run_id)}  step {update.step}  "
+        output.say((moment, "dim"), where, (what, style))
