@@ -6,8 +6,10 @@ import sys
 
 import pytest
 
+from interlock import Price, Refused
 from interlock.core.machine import TRANSITIONS, Reason, Trigger
 from interlock.journal.run import EventType
+from interlock.testing import ScriptedModel, call
 from tests.support.processes import ROOT, environment
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/*.md")]
@@ -50,3 +52,20 @@ def test_every_reason_has_a_runbook_section_and_every_event_a_row():
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+async def test_the_authority_page_holds_a_large_transfer_for_someone_else(world, serve):
+    transfer = call("transfer", account="NL-1234", invoice="INV-7", cents=200_00, memo="hush hush")
+    model = ScriptedModel([call("find_payee", name="Acme"), transfer, "Paid."])
+    page = {"MODEL": model, "PRICE": Price(input=1, output=1)}
+    exec(block("docs/authority.md", "python").replace('"openai:gpt-5"', "MODEL, price=PRICE"), page)
+    async with serve(page["agent"]):
+        run_id = await world.start("payer", "Pay INV-7", principal={"id": "u7"})
+        await world.reaches(run_id, "awaiting_approval")
+        [approval] = await world.approvals.list()
+        assert approval.arguments["memo"] == "[sensitive]"
+        with pytest.raises(Refused, match="Someone else"):
+            await world.approvals.approve(approval.id, by="u7")
+        await world.approvals.approve(approval.id, by="u8")
+        assert await world.result(run_id) == "Paid."
+    assert (await world.outputs(run_id, "verdict"))[-1]["shadow"][0]["rule"] == "confirmed"
