@@ -190,18 +190,15 @@ def _gist(error: dict[str, object]) -> str:
 
 
 def _actions(letter: "DeadLetter") -> list[str]:
-    call = letter.snapshot["call"]
-    resolve = ["resolve --result JSON", "resolve --not-applied"]
+    commands = {
+        "edit": "edit --arguments JSON",
+        "resolve": "resolve --result JSON",
+        "not_applied": "resolve --not-applied",
+    }
     if letter.reason == "duplicate_effect":
-        return ["skip --why TEXT"]
-    if letter.snapshot["budget"]:
-        return ["retry --top-up AMOUNT", "abort"]
-    if call is None:
-        return ["retry --max-steps N" if letter.reason == "limit_reached" else "retry", "abort"]
-    if letter.snapshot["phase"] in ("failed", "cancelled"):
-        return resolve
-    if call["may_have_landed"]:
-        return [*(["retry"] if call["effect"] == "idempotent" else []), *resolve, "abort"]
-    if call["result"] is not None:
-        return ["retry", *resolve[: 1 if call["effect"] == "read" else 2], "skip", "abort"]
-    return ["retry", "edit --arguments JSON", "skip", "abort"]
+        commands["skip"] = "skip --why TEXT"
+    elif letter.snapshot["budget"]:
+        commands["retry"] = "retry --top-up AMOUNT"
+    elif letter.reason == "limit_reached" and not letter.snapshot["call"]:
+        commands["retry"] = "retry --max-steps N"
+    return [commands.get(action, action) for action in letter.actions]

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from interlock.cli import output
+from interlock.cli.serve import open_console
 from interlock.cli.shared import APP, App, Json, with_client
 
 
@@ -42,7 +43,8 @@ def dev(app: Annotated[str | None, typer.Argument(help=APP)] = None) -> None:
             servers = await embedded_servers(exits)
             await asyncio.to_thread(migrate, servers.database_url)
             if stack := servers.embedded:
-                output.print_fields({"Temporal UI": stack.ui_url} | stack.environ)
+                pages = {"Console": await open_console(exits, servers), "Temporal UI": stack.ui_url}
+                output.print_fields(pages | stack.environ)
             if settings.database_url or os.environ.get("TEMPORAL_ADDRESS"):
                 output.complain("Other commands will use the servers that your environment names.")
             else:

@@ -1,5 +1,145 @@
-"""`interlock serve`."""
+"""`interlock serve`: the HTTP API and the console."""
+
+import logging
+import os
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from interlock.cli import output
+from interlock.cli.shared import Json, run_quietly
+from interlock.core.errors import InterlockError
+
+if TYPE_CHECKING:
+    from socket import socket
+
+    from interlock.console.tokens import Caller, Token
+    from interlock.settings import Servers
+
+_HOST, _PORT = "127.0.0.1", 8234
+_TOKENS = "INTERLOCK_TOKENS_FILE"
+_NO_EXTRA = "The API and the console need an extra: pip install 'interlock[console]'"
 
 
-def serve() -> None:
-    raise NotImplementedError
+def serve(
+    host: Annotated[str, typer.Option(help="Any but loopback needs --tokens.")] = _HOST,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = _PORT,
+    tokens: Annotated[
+        Path | None, typer.Option(envvar=_TOKENS, metavar="FILE", help="The file of tokens.")
+    ] = None,
+    temporal_ui: Annotated[
+        str | None, typer.Option(envvar="INTERLOCK_TEMPORAL_UI", metavar="URL", help="For links.")
+    ] = None,
+    add_token: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Add a token to the file, print it and exit.")
+    ] = None,
+    role: Annotated[
+        list[str] | None, typer.Option(help="Of the new token: view, start, approve or operate.")
+    ] = None,
+    tenant: Annotated[str | None, typer.Option(help="The new token's only tenant.")] = None,
+    all_tenants: Annotated[
+        bool, typer.Option("--all-tenants", help="The new token sees every tenant.")
+    ] = False,
+    scope: Annotated[
+        list[str] | None, typer.Option(help="Of runs started with the new token, or with none.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Serve the HTTP API and the web console."""
+    if add_token is not None:
+        from interlock.console.tokens import add_token as add
+
+        if tokens is None or not role or all_tenants == (tenant is not None):
+            raise InterlockError(
+                "--add-token needs --tokens FILE, a --role, and either --tenant or --all-tenants."
+            )
+        who = {"name": add_token, "tenant": tenant, "all_tenants": all_tenants}
+        secret = add(tokens, **who, roles=role, scopes=scope or [])
+        output.complain(f"Added its hash to {tokens}. Keep the token: it is shown only once.")
+        _print("token", secret, as_json)
+        return
+    if role or tenant is not None or all_tenants or (scope and tokens):
+        raise InterlockError("--role, --tenant and --scope describe a token: add --add-token NAME.")
+    if temporal_ui and not temporal_ui.startswith(("http://", "https://")):
+        raise InterlockError("--temporal-ui is a URL that begins with http:// or https://.")
+    if not _installed():
+        raise InterlockError(_NO_EXTRA)
+
+    from interlock.console.server import listen
+    from interlock.settings import find_servers, read_settings
+    from interlock.worker import stop_event
+
+    access = _access(tokens, scope or [])
+
+    async def run() -> None:
+        stop = stop_event()
+        async with AsyncExitStack() as exits:
+            listener = exits.enter_context(listen(host, port, access))
+            servers = await find_servers(read_settings(), exits)
+            url = await _open(exits, listener, servers, access, temporal_ui)
+            output.complain("Serving the console, and the API under /api. Ctrl-C stops.")
+            _print("url", url, as_json)
+            await stop.wait()
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    run_quietly(run())
+
+
+async def open_console(exits: AsyncExitStack, servers: "Servers") -> str:
+    """For `interlock dev`. Return the console's URL, or why there is none."""
+    if not _installed():
+        return _NO_EXTRA
+
+    from interlock.console.server import listen
+
+    file = os.environ.get(_TOKENS)
+    access = _access(Path(file) if file else None, [])
+    try:
+        listener = listen(_HOST, _PORT, access)
+    except InterlockError:  # another folder's console has the port
+        listener = listen(_HOST, 0, access)
+    return await _open(exits, exits.enter_context(listener), servers, access, None)
+
+
+async def _open(
+    exits: AsyncExitStack,
+    listener: "socket",
+    servers: "Servers",
+    access: "Sequence[Token] | Caller",
+    ui_url: str | None,
+) -> str:
+    from temporalio.envconfig import ClientConfig
+
+    from interlock.client import Client
+    from interlock.console.fleet import TemporalUi
+    from interlock.console.server import serving
+
+    ui = None
+    if servers.embedded:
+        ui = TemporalUi(url=(ui_url or servers.embedded.ui_url).rstrip("/"), namespace="default")
+    elif ui_url:
+        namespace = ClientConfig.load_client_connect_config().get("namespace") or "default"
+        ui = TemporalUi(url=ui_url.rstrip("/"), namespace=namespace)
+    client = await exits.enter_async_context(await Client.connect(servers=servers))
+    return await exits.enter_async_context(serving(listener, client, access, ui))
+
+
+def _access(file: Path | None, scopes: list[str]) -> "Sequence[Token] | Caller":
+    from interlock.console.tokens import local_caller, read_tokens
+
+    return read_tokens(file) if file else local_caller(scopes)
+
+
+def _installed() -> bool:
+    return all(map(find_spec, ("fastapi", "uvicorn")))
+
+
+def _print(name: str, value: str, as_json: bool) -> None:
+    if as_json:
+        output.print_json({name: value}, indent=None)
+    else:
+        output.say(value)

@@ -3,11 +3,22 @@
 from interlock.client.client import Client
 from interlock.client.replay import Replayed
 from interlock.journal.feed import Update
-from interlock.journal.views import Approval, Backtest, Change, DeadLetter, Event, RunInfo
+from interlock.journal.registry import AgentInfo
+from interlock.journal.views import (
+    Approval,
+    Backtest,
+    CauseCount,
+    Change,
+    DeadLetter,
+    Event,
+    RunInfo,
+)
 
 __all__ = [
+    "AgentInfo",
     "Approval",
     "Backtest",
+    "CauseCount",
     "Change",
     "Client",
     "DeadLetter",

@@ -5,7 +5,7 @@ from typing import Any
 
 from interlock.client.connection import Connection
 from interlock.client.given import as_json, who
-from interlock.core.errors import Refused
+from interlock.core.errors import Invalid
 from interlock.core.payloads import Signal
 from interlock.journal import approvals, moves, views
 from interlock.journal.run import Run
@@ -19,8 +19,9 @@ class Approvals:
         self._connection = connection
         self._journal = connection.journal
 
-    async def show(self, id: str) -> Approval:
-        for found in await self._journal.transact(partial(views.list_approvals, id=id)):
+    async def show(self, id: str, *, tenant: str | None = None) -> Approval:
+        query = partial(views.list_approvals, id=id, tenant=tenant)
+        for found in await self._journal.transact(query):
             return found
         raise approvals.NoSuchApproval(id)
 
@@ -34,7 +35,7 @@ class Approvals:
     ) -> None:
         """Let the call go on, with any `arguments` changed. It passes the guardrails again."""
         if not isinstance(arguments, dict | None):
-            raise Refused("The arguments must be a JSON object.")
+            raise Invalid("The arguments must be a JSON object.")
         await self._decide(id, True, who(by), why, as_json(arguments or {}))
 
     async def deny(self, id: str, *, by: str | None = None, why: str = "") -> None:
@@ -54,7 +55,15 @@ class Approvals:
         await self._connection.nudge(run_id, Signal.WAKE)
 
     # Last, because from here on `list` means this method.
-    async def list(self, *, agent: str | None = None, run_id: str | None = None) -> list[Approval]:
-        """Those that wait, oldest first."""
-        query = partial(views.list_approvals, agent=agent, run_id=run_id)
-        return await self._journal.transact(query)
+    async def list(
+        self,
+        *,
+        agent: str | None = None,
+        run_id: str | None = None,
+        tenant: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> list[Approval]:
+        """Those that wait, oldest first. `after` is the last id of the page before."""
+        query = partial(views.list_approvals, agent=agent, run_id=run_id, tenant=tenant)
+        return await self._journal.transact(partial(query, after=after, limit=limit))

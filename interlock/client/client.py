@@ -4,8 +4,8 @@ import asyncio
 import json
 import math
 import uuid
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack, aclosing, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -26,7 +26,7 @@ from interlock.client.dlq import DeadLetters
 from interlock.client.replay import Replayed, replay_live
 from interlock.client.stats import Stats
 from interlock.core import keys
-from interlock.core.errors import InterlockError, Refused, RunFailed, RunParked
+from interlock.core.errors import InterlockError, Invalid, Refused, RunFailed, RunParked
 from interlock.core.machine import ENDED, Phase
 from interlock.core.payloads import (
     MAX_JSON_BYTES,
@@ -38,17 +38,19 @@ from interlock.core.payloads import (
     safe_name,
 )
 from interlock.core.text import clean, in_words, problems
-from interlock.journal import feed, messages, recorded, views
+from interlock.journal import feed, messages, recorded, registry, views
 from interlock.journal.database import NoJournal
 from interlock.journal.feed import Update
+from interlock.journal.registry import AgentInfo
 from interlock.journal.run import NoSuchRun, Run
 from interlock.journal.views import Backtest, Event, RunInfo
-from interlock.settings import find_servers, read_settings
+from interlock.settings import Servers, find_servers, read_settings
 
 if TYPE_CHECKING:
     from interlock.agents.agent import Agent
 
 _FEED_POLL = 0.05
+_FEED_POLLS_PER_SECOND = 100  # of all of a client's watchers together
 
 Who = Principal | Mapping[str, Any] | None
 
@@ -65,6 +67,7 @@ class Client:
         self._connection = connection
         self._journal = connection.journal
         self._exits = exits
+        self._watchers = 0
 
     @classmethod
     async def connect(
@@ -73,11 +76,12 @@ class Client:
         *,
         database_url: str | None = None,
         task_queue: str | None = None,
+        servers: Servers | None = None,
     ) -> Self:
         """Whatever is not given comes from the environment, or from the embedded stack."""
         settings = read_settings(database_url=database_url, task_queue=task_queue)
         async with AsyncExitStack() as exits:
-            servers = await find_servers(settings, exits)
+            servers = servers or await find_servers(settings, exits)
             connection = Connection(servers, settings.pool_size, temporal)
             exits.push_async_callback(connection.journal.close)
             return cls(connection, settings.task_queue, exits.pop_all())
@@ -104,7 +108,7 @@ class Client:
         start = _start(agent, input, principal)
         run_id = f"{safe_name(agent)}-{uuid.uuid4().hex[:16]}" if id is None else id
         if not run_id or run_id != clean(run_id) or len(run_id) > 255:
-            raise Refused("A run's id is plain text of 1 to 255 characters.")
+            raise Invalid("A run's id is plain text of 1 to 255 characters.")
         known = None
         with suppress(NoJournal):
             known = await self._journal.transact(partial(views.fingerprint, run_id=run_id))
@@ -117,12 +121,34 @@ class Client:
             )
         return run_id
 
+    async def admitted(self, run_id: str) -> None:
+        """Wait until a worker has put the run in the journal. Raises RunFailed if it refuses."""
+        closed: InterlockError | None = None
+        async for _ in _polls():
+            with suppress(NoJournal):
+                if await self._journal.transact(partial(views.fingerprint, run_id=clean(run_id))):
+                    return
+            if closed:
+                raise closed
+            try:
+                async with self._connection.temporal() as temporal:
+                    handle = temporal.get_workflow_handle(run_id)
+                    status = (await handle.describe(rpc_timeout=RPC_TIMEOUT)).status
+                    if status is not WorkflowExecutionStatus.RUNNING:
+                        await handle.result()
+                        closed = NoSuchRun(run_id)
+            except NotInTemporal:
+                closed = NoSuchRun(run_id)
+            except WorkflowFailureError as error:
+                type_ = getattr(error.cause, "type", None) or type(error.cause).__name__
+                closed = RunFailed(run_id, str(type_), str(getattr(error.cause, "message", "")))
+
     async def wait(self, run_id: str) -> RunInfo:
         """Wait until the run has ended, is parked, needs approval or has answered every message."""
         return await self._wait(run_id, Phase.DEAD_LETTERED, Phase.AWAITING_APPROVAL)
 
     async def _wait(self, run_id: str, *phases: Phase) -> RunInfo:
-        await self._admitted(run_id)
+        await self.admitted(run_id)
         async for _ in _polls():
             info = await self._journal.transact(partial(views.run, run_id=run_id), patience=30)
             idle = info.phase is Phase.AWAITING_INPUT and not info.messages_waiting
@@ -147,7 +173,7 @@ class Client:
         try:
             message = Message(id=uuid.uuid4().hex if id is None else id, text=text)
         except ValidationError as error:
-            raise Refused(f"The message is invalid. {in_words(problems(error))}.") from None
+            raise Invalid(f"The message is invalid. {in_words(problems(error))}.") from None
 
         def store(run: Run) -> None:
             known = messages.find(run, message.id)
@@ -159,7 +185,7 @@ class Client:
                 messages.add(run, message.id, text)
                 run.set(wake_at=run.now)
 
-        await self._admitted(run_id)
+        await self.admitted(run_id)
         await self._journal.update(run_id, store)
         await self._connection.nudge(run_id, Signal.MESSAGE, {"id": message.id, "text": text})
 
@@ -172,7 +198,7 @@ class Client:
             messages.close(run)
             run.set(wake_at=run.now)
 
-        await self._admitted(run_id)
+        await self.admitted(run_id)
         await self._journal.update(run_id, store)
         await self._connection.nudge(run_id, Signal.CLOSE)
 
@@ -190,22 +216,37 @@ class Client:
     async def show(self, run_id: str) -> RunInfo:
         return await self._journal.transact(partial(views.run, run_id=run_id))
 
-    async def runs(
-        self, *, agent: str | None = None, phase: str | None = None, limit: int = 50
-    ) -> list[RunInfo]:
-        """Newest first."""
-        if phase is not None and phase not in list(Phase):
-            raise Refused(f"There is no phase {phase!r}. The phases are: {', '.join(Phase)}.")
-        return await self._journal.transact(lambda db: views.list_runs(db, agent, phase, limit))
+    async def agents(self) -> list[AgentInfo]:
+        """Those that workers of the task queue have registered, by name."""
+        return await self._journal.transact(lambda db: registry.list_agents(db, self.task_queue))
 
-    async def events(self, run_id: str, *, after: int = 0) -> list[Event]:
+    async def runs(
+        self,
+        *,
+        agent: str | None = None,
+        phase: str | None = None,
+        tenant: str | None = None,
+        prefix: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        after: str | None = None,
+        limit: int = 50,
+    ) -> list[RunInfo]:
+        """Newest first. `prefix` is of the id, and `after` the last id of the page before."""
+        if phase is not None and phase not in list(Phase):
+            raise Invalid(f"There is no phase {phase!r}. The phases are: {', '.join(Phase)}.")
+        query = partial(views.list_runs, agent=agent, phase=phase, tenant=tenant, prefix=prefix)
+        return await self._journal.transact(
+            partial(query, since=since, until=until, after=after, limit=limit)
+        )
+
+    async def events(self, run_id: str, *, after: int = 0, limit: int | None = None) -> list[Event]:
         """The run's audit trail, from the event after number `after`."""
-        return await self._journal.transact(lambda db: views.list_events(db, run_id, after))
+        return await self._journal.transact(lambda db: views.list_events(db, run_id, after, limit))
 
     async def cursor(self) -> str:
         """The present place in the feed of all runs."""
-        _, cursor = await self._journal.transact(lambda db: feed.read(db, None, None, None, None))
-        return cursor
+        return str(await self._journal.transact(feed.present))
 
     async def watch(
         self,
@@ -219,23 +260,39 @@ class Client:
 
         With the `cursor` of an update, it resumes after that update.
         """
-        ended = False
         if run_id is not None:
-            await self._admitted(run_id)
-        while True:
-            read = partial(feed.read, cursor=cursor, run_id=run_id, agent=agent, tenant=tenant)
-            updates, cursor = await self._journal.transact(read, patience=math.inf)
-            for update in updates:
-                yield update
-            if len(updates) == feed.PAGE:
-                continue
-            if ended:
-                return
-            # Asked between two reads, so that the second has everything up to the end.
-            ended = run_id is not None and await self._journal.transact(
-                partial(feed.has_ended, run_id=run_id), patience=math.inf
-            )
-            await asyncio.sleep(0 if ended else _FEED_POLL)
+            await self.admitted(run_id)
+        polls = self.poll(run_id, agent=agent, tenant=tenant, cursor=cursor, patience=math.inf)
+        async with aclosing(polls):
+            async for updates, _ in polls:
+                for update in updates:
+                    yield update
+
+    async def poll(
+        self,
+        run_id: str | None = None,
+        *,
+        agent: str | None = None,
+        tenant: str | None = None,
+        cursor: str | None = None,
+        patience: float = 0,
+    ) -> AsyncGenerator[tuple[list[Update], str]]:
+        """What `watch` is made of: each look's updates, if any, and the cursor after them.
+
+        Raises Unreachable once Postgres has been down for `patience` seconds.
+        """
+        self._watchers += 1
+        try:
+            while True:
+                read = partial(feed.read, cursor=cursor, run_id=run_id, agent=agent, tenant=tenant)
+                updates, cursor, ended = await self._journal.transact(read, patience)
+                yield updates, cursor
+                if len(updates) < feed.PAGE:
+                    if ended:
+                        return
+                    await asyncio.sleep(max(_FEED_POLL, self._watchers / _FEED_POLLS_PER_SECOND))
+        finally:
+            self._watchers -= 1
 
     async def replay(self, run_ids: Iterable[str] = (), *, limit: int = 100) -> list[Replayed]:
         """Replay these runs on the installed code, or else the task queue's latest."""
@@ -301,28 +358,6 @@ class Client:
                     return None
         return keys.fingerprint(start)
 
-    async def _admitted(self, run_id: str) -> None:
-        """Wait until the journal has the run. A start that was refused is only in Temporal."""
-        closed: InterlockError | None = None
-        async for _ in _polls():
-            with suppress(NoJournal):
-                if await self._journal.transact(partial(views.fingerprint, run_id=clean(run_id))):
-                    return
-            if closed:
-                raise closed
-            try:
-                async with self._connection.temporal() as temporal:
-                    handle = temporal.get_workflow_handle(run_id)
-                    status = (await handle.describe(rpc_timeout=RPC_TIMEOUT)).status
-                    if status is not WorkflowExecutionStatus.RUNNING:
-                        await handle.result()
-                        closed = NoSuchRun(run_id)
-            except NotInTemporal:
-                closed = NoSuchRun(run_id)
-            except WorkflowFailureError as error:
-                type_ = getattr(error.cause, "type", None) or type(error.cause).__name__
-                closed = RunFailed(run_id, str(type_), str(getattr(error.cause, "message", "")))
-
 
 def _start(agent: str, input: Any, principal: Who) -> Start:
     try:
@@ -330,11 +365,11 @@ def _start(agent: str, input: Any, principal: Who) -> Start:
         size = len(json.dumps(plain, allow_nan=False))
         start = Start.model_validate({"agent": agent, "input": plain, "principal": principal})
     except ValidationError as error:
-        raise Refused(f"The run cannot be started. {in_words(problems(error))}.") from None
+        raise Invalid(f"The run cannot be started. {in_words(problems(error))}.") from None
     except ValueError as error:
-        raise Refused(f"The input cannot be sent as JSON: {error}.") from None
+        raise Invalid(f"The input cannot be sent as JSON: {error}.") from None
     if size > MAX_JSON_BYTES:
-        raise Refused(f"The input is over the limit of {MAX_JSON_BYTES} bytes of JSON.")
+        raise Invalid(f"The input is over the limit of {MAX_JSON_BYTES} bytes of JSON.")
     return start
 
 

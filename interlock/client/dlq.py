@@ -8,14 +8,14 @@ from typing import Any, TypedDict, Unpack
 
 from interlock.client.connection import Connection
 from interlock.client.given import as_json, who
-from interlock.core.errors import Refused
+from interlock.core.errors import Invalid, NotFound, Refused
 from interlock.core.machine import Reason
 from interlock.core.payloads import Signal
 from interlock.core.policy import is_amount
 from interlock.journal import decisions, views
 from interlock.journal.decisions import Decision
 from interlock.journal.run import Run
-from interlock.journal.views import DeadLetter
+from interlock.journal.views import CauseCount, DeadLetter
 
 
 class Signed(TypedDict, total=False):
@@ -40,7 +40,7 @@ class DeadLetters:
         letters = await self._of(run_id)
         if not letters:
             phase = (await self._journal.transact(partial(views.run, run_id=run_id))).phase
-            raise Refused(f"Run {run_id} has no dead letter: it is {phase}.")
+            raise NotFound(f"Run {run_id} has no dead letter: it is {phase}.")
         return letters[-1]
 
     async def retry(
@@ -56,14 +56,14 @@ class DeadLetters:
         `top_up` raises the budget that parked the run, in the measure that ran out.
         """
         if top_up is not None and not (is_amount(top_up) and top_up):
-            raise Refused("A top-up is a number above zero.")
+            raise Invalid("A top-up is a number above zero.")
         amount = None if top_up is None else Decimal(str(top_up))
         await self._act(run_id, partial(decisions.retry, max_steps=max_steps, top_up=amount), audit)
 
     async def edit(self, run_id: str, arguments: dict[str, Any], **audit: Unpack[Signed]) -> None:
         """Replace the call's arguments. It is a new call, and passes the guardrails."""
         if not isinstance(arguments, dict):
-            raise Refused("The arguments must be a JSON object.")
+            raise Invalid("The arguments must be a JSON object.")
         await self._act(run_id, partial(decisions.edit, arguments=as_json(arguments)), audit)
 
     async def resolve(self, run_id: str, result: Any, **audit: Unpack[Signed]) -> None:
@@ -88,6 +88,9 @@ class DeadLetters:
         agent: str | None = None,
         tool: str | None = None,
         cause: str | None = None,
+        tenant: str | None = None,
+        after: int | None = None,
+        limit: int | None = None,
         per_second: float = 5,
         dry_run: bool = False,
         by: str | None = None,
@@ -95,14 +98,16 @@ class DeadLetters:
     ) -> list[tuple[DeadLetter, Refused | None]]:
         """Retry every matching letter, at a pace. Return each, with its refusal if it had one."""
         if not per_second > 0:
-            raise Refused("The pace must be above zero.")
+            raise Invalid("The pace must be above zero.")
 
         def rehearse(run: Run, decision: Decision) -> None:
             decisions.retry(run, decision)
             raise _RehearsalOver
 
         outcomes: list[tuple[DeadLetter, Refused | None]] = []
-        for letter in await self.list(agent=agent, tool=tool, cause=cause):
+        for letter in await self.list(
+            agent=agent, tool=tool, cause=cause, tenant=tenant, after=after, limit=limit
+        ):
             action = rehearse if dry_run else decisions.retry
             try:
                 await self._act(letter.run_id, action, Signed(by=by, why=why, letter=letter.id))
@@ -115,6 +120,12 @@ class DeadLetters:
                 await asyncio.sleep(1 / per_second)
             outcomes.append((letter, None))
         return outcomes
+
+    async def causes(
+        self, *, agent: str | None = None, tenant: str | None = None, limit: int | None = None
+    ) -> list[CauseCount]:
+        """Open letters, counted by cause. The most common comes first."""
+        return await self._journal.transact(lambda db: views.count_causes(db, agent, tenant, limit))
 
     async def _of(self, run_id: str) -> list[DeadLetter]:
         """The run's letters, with the most pressing last."""
@@ -135,8 +146,15 @@ class DeadLetters:
 
     # Last, because from here on `list` means this method.
     async def list(
-        self, *, agent: str | None = None, tool: str | None = None, cause: str | None = None
+        self,
+        *,
+        agent: str | None = None,
+        tool: str | None = None,
+        cause: str | None = None,
+        tenant: str | None = None,
+        after: int | None = None,
+        limit: int | None = None,
     ) -> list[DeadLetter]:
-        """Open letters, oldest first. `cause` is a letter's cause or its reason."""
+        """Open letters, oldest first, from the id `after`. `cause` is a cause or a reason."""
         query = partial(views.list_dead_letters, agent=agent, tool=tool, cause=cause)
-        return await self._journal.transact(query)
+        return await self._journal.transact(partial(query, tenant=tenant, after=after, limit=limit))

@@ -1,1 +1,1 @@
-"""The HTTP API, and the web console on it."""
+"""The HTTP API, a thin layer on `Client`, and the web console that is built on it."""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from interlock.core.errors import Refused
+from interlock.core.errors import Invalid
 
 _FORMAT = re.compile(r"[0-9]{1,10}-[0-9]{1,18}(-[0-9]{1,18}\.[0-9]{1,9}){0,5000}")
 
@@ -22,7 +22,7 @@ class Cursor:
     @classmethod
     def parse(cls, text: str) -> "Cursor":
         if not _FORMAT.fullmatch(text):
-            raise Refused("That is not a cursor of this feed. Use one that an update carried.")
+            raise Invalid("That is not a cursor of this feed. Use one that an update carried.")
         since, unread, *rest = text.split("-")
         pairs = (each.split(".") for each in rest)
         return cls(int(since), int(unread), {int(xid): int(seq) for xid, seq in pairs})

@@ -33,6 +33,14 @@ class Refused(InterlockError):
     """The request was understood and not carried out. Nothing changed."""
 
 
+class Invalid(Refused):
+    """The request is wrong in itself, whatever the state of the run."""
+
+
+class NotFound(Refused):
+    """What the request names does not exist."""
+
+
 class RunFailed(InterlockError):
     """The run ended without an output. `type` says how."""
 

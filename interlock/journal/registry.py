@@ -1,8 +1,9 @@
 """Which agents the workers of a task queue serve, so that an old worker defers to a new one."""
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from pydantic import BaseModel
 from sqlalchemy import Connection, func, select
 from sqlalchemy.dialects.postgresql import insert
 
@@ -11,6 +12,16 @@ from interlock.journal.tables import agents, installation
 # An agent outlasts a restart of its workers. A tool that a deploy removed is missed sooner.
 _AGENT_KNOWN_FOR = timedelta(minutes=5)
 _TOOL_KNOWN_FOR = timedelta(seconds=10)
+
+
+class AgentInfo(BaseModel):
+    """An agent as its latest worker registered it."""
+
+    name: str
+    version: str
+    tools: list[str]
+    seen_at: datetime
+    served: bool  # by a worker in the last minutes
 
 
 def installation_id(db: Connection) -> str:
@@ -28,6 +39,15 @@ def register(db: Connection, task_queue: str, served: Iterable[tuple[str, str, l
                 index_elements=["task_queue", "name", "version"], set_={"seen_at": func.now()}
             )
         )
+
+
+def list_agents(db: Connection, task_queue: str) -> list[AgentInfo]:
+    query = (
+        select(agents, (agents.c.seen_at > func.now() - _AGENT_KNOWN_FOR).label("served"))
+        .where(agents.c.task_queue == task_queue)
+        .order_by(agents.c.name, agents.c.seen_at)
+    )
+    return list({row.name: AgentInfo(**row._asdict()) for row in db.execute(query)}.values())
 
 
 def served(db: Connection, task_queue: str, agent: str, tool: str | None = None) -> bool:

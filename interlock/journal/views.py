@@ -1,17 +1,33 @@
 """Reading the journal: what the client returns."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import BaseModel
-from sqlalchemy import Connection, exists, select
+from pydantic import BaseModel, computed_field
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Text,
+    exists,
+    func,
+    literal_column,
+    select,
+    tuple_,
+)
 
+from interlock.core.errors import Invalid
 from interlock.core.machine import Failure, Phase, Reason, State
 from interlock.core.payloads import Principal
 from interlock.core.text import clean
 from interlock.journal.messages import QUEUED
 from interlock.journal.run import NoSuchRun
 from interlock.journal.tables import approvals, dead_letters, events, messages, runs
+
+# With the key written out, so that it matches the index.
+TENANT = runs.c.principal.op("->>", return_type=Text)(literal_column("'tenant'"))
+
+Action = Literal["retry", "edit", "resolve", "not_applied", "skip", "abort"]
 
 
 class RunInfo(BaseModel):
@@ -56,6 +72,39 @@ class DeadLetter(BaseModel):
     created_at: datetime
     resolved_at: datetime | None
     resolution: dict[str, Any] | None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def actions(self) -> list[Action]:
+        """What an operator can do about it."""
+        call = self.snapshot.get("call")
+        if self.resolved_at:
+            return []
+        if self.reason is Reason.DUPLICATE_EFFECT:
+            return ["skip"]
+        if self.snapshot.get("budget") or call is None:
+            return ["retry", "abort"]
+        if self.snapshot["phase"] in ("failed", "cancelled"):
+            return ["resolve", "not_applied"]
+        if call["may_have_landed"]:
+            settle: list[Action] = ["resolve", "not_applied", "abort"]
+            return ["retry", *settle] if call["effect"] == "idempotent" else settle
+        if call["result"] is None:
+            return ["retry", "edit", "skip", "abort"]
+        if call["effect"] == "read":
+            return ["retry", "resolve", "skip", "abort"]
+        return ["retry", "resolve", "not_applied", "skip", "abort"]
+
+
+class CauseCount(BaseModel):
+    """The open dead letters that share a cause."""
+
+    cause: str
+    count: int
+    reasons: list[Reason]
+    agents: list[str]
+    oldest_at: datetime
+    newest_at: datetime
 
 
 class Approval(BaseModel):
@@ -126,20 +175,53 @@ def fingerprint(db: Connection, run_id: str) -> str | None:
     return found
 
 
-def list_runs(db: Connection, agent: str | None, phase: str | None, limit: int) -> list[RunInfo]:
-    wanted = {runs.c.workflow_name: agent, runs.c.phase: phase}
-    query = _RUNS.where(*(column == clean(value) for column, value in wanted.items() if value))
-    rows = db.execute(query.order_by(runs.c.created_at.desc()).limit(limit))
+def matching(wanted: dict[ColumnElement[Any], str | None]) -> list[ColumnElement[bool]]:
+    """A condition for each filter that was given."""
+    return [column == clean(value) for column, value in wanted.items() if value is not None]
+
+
+def list_runs(
+    db: Connection,
+    *,
+    agent: str | None,
+    phase: str | None,
+    tenant: str | None,
+    prefix: str | None,
+    since: datetime | None,
+    until: datetime | None,
+    after: str | None,
+    limit: int,
+) -> list[RunInfo]:
+    order = (runs.c.created_at, runs.c.id)
+    query = _RUNS.where(
+        *matching({runs.c.workflow_name: agent, runs.c.phase: phase, TENANT: tenant})
+    )
+    if prefix:
+        query = query.where(runs.c.id.startswith(clean(prefix), autoescape=True))
+    if since:
+        query = query.where(runs.c.created_at >= since)
+    if until:
+        query = query.where(runs.c.created_at < until)
+    if after is not None:
+        last = select(*order).where(*matching({runs.c.id: after, TENANT: tenant}))
+        query = query.where(tuple_(*order) < _place(db, last))
+    rows = db.execute(query.order_by(*(column.desc() for column in order)).limit(limit))
     return [_run_info(row._asdict()) for row in rows]
+
+
+def _place(db: Connection, last: Select[*tuple[Any, ...]]) -> tuple[Any, ...]:
+    if (row := db.execute(last).first()) is None:
+        raise Invalid("`after` names nothing in this list. Give the id of a page's last item.")
+    return tuple(row)
 
 
 def _run_info(row: dict[str, Any]) -> RunInfo:
     return RunInfo(**dict(State.model_validate(row["context_snapshot"])) | row)
 
 
-def list_events(db: Connection, run_id: str, after: int) -> list[Event]:
+def list_events(db: Connection, run_id: str, after: int, limit: int | None = None) -> list[Event]:
     query = select(events).where(events.c.run_id == clean(run_id), events.c.seq > after)
-    return [Event(**row._asdict()) for row in db.execute(query.order_by(events.c.seq))]
+    return [Event(**row._asdict()) for row in db.execute(query.order_by(events.c.seq).limit(limit))]
 
 
 def list_dead_letters(
@@ -149,34 +231,70 @@ def list_dead_letters(
     agent: str | None = None,
     tool: str | None = None,
     cause: str | None = None,
+    tenant: str | None = None,
     resolved: bool = False,
+    after: int | None = None,
+    limit: int | None = None,
 ) -> list[DeadLetter]:
     """Oldest first. `cause` matches a cause or a reason, and `resolved` adds closed letters."""
-    wanted = {runs.c.id: run_id, runs.c.workflow_name: agent, dead_letters.c.tool: tool}
     query = (
         select(dead_letters, runs.c.workflow_name.label("agent"))
         .join(runs, runs.c.id == dead_letters.c.run_id)
-        .where(*(column == clean(value) for column, value in wanted.items() if value is not None))
+        .where(*matching({runs.c.id: run_id, runs.c.workflow_name: agent, TENANT: tenant}))
+        .where(*matching({dead_letters.c.tool: tool}), dead_letters.c.id > (after or 0))
     )
     if cause is not None:
         cause = clean(cause)
         query = query.where((dead_letters.c.cause == cause) | (dead_letters.c.reason == cause))
     if not resolved:
         query = query.where(dead_letters.c.resolved_at.is_(None))
-    return [DeadLetter(**row._asdict()) for row in db.execute(query.order_by(dead_letters.c.id))]
+    rows = db.execute(query.order_by(dead_letters.c.id).limit(limit))
+    return [DeadLetter(**row._asdict()) for row in rows]
+
+
+def count_causes(
+    db: Connection, agent: str | None, tenant: str | None, limit: int | None
+) -> list[CauseCount]:
+    query = (
+        select(
+            dead_letters.c.cause,
+            func.count().label("count"),
+            func.array_agg(dead_letters.c.reason.distinct()).label("reasons"),
+            func.array_agg(runs.c.workflow_name.distinct()).label("agents"),
+            func.min(dead_letters.c.created_at).label("oldest_at"),
+            func.max(dead_letters.c.created_at).label("newest_at"),
+        )
+        .join(runs, runs.c.id == dead_letters.c.run_id)
+        .where(dead_letters.c.resolved_at.is_(None))
+        .where(*matching({runs.c.workflow_name: agent, TENANT: tenant}))
+        .group_by(dead_letters.c.cause)
+        .order_by(func.count().desc(), dead_letters.c.cause)
+    )
+    return [CauseCount(**row._asdict()) for row in db.execute(query.limit(limit))]
 
 
 def list_approvals(
-    db: Connection, *, id: str | None = None, run_id: str | None = None, agent: str | None = None
+    db: Connection,
+    *,
+    id: str | None = None,
+    run_id: str | None = None,
+    agent: str | None = None,
+    tenant: str | None = None,
+    after: str | None = None,
+    limit: int | None = None,
 ) -> list[Approval]:
     """Those that wait, oldest first; or the one with this id, whatever became of it."""
-    wanted = {approvals.c.id: id, runs.c.id: run_id, runs.c.workflow_name: agent}
-    query = (
+    order = (approvals.c.created_at, approvals.c.slot, approvals.c.id)
+    visible = (
         select(approvals, runs.c.workflow_name.label("agent"), runs.c.principal)
         .join(runs, runs.c.id == approvals.c.run_id)
-        .where(*(column == clean(value) for column, value in wanted.items() if value is not None))
-        .order_by(approvals.c.created_at, approvals.c.slot)
+        .where(*matching({TENANT: tenant}))
     )
+    wanted = matching({approvals.c.id: id, runs.c.id: run_id, runs.c.workflow_name: agent})
+    query = visible.where(*wanted)
     if id is None:
         query = query.where(approvals.c.status == "pending")
-    return [Approval(**row._asdict()) for row in db.execute(query)]
+    if after is not None:
+        last = visible.with_only_columns(*order).where(approvals.c.id == clean(after))
+        query = query.where(tuple_(*order) > _place(db, last))
+    return [Approval(**row._asdict()) for row in db.execute(query.order_by(*order).limit(limit))]

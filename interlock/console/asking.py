@@ -1,0 +1,95 @@
+"""What the routes have in common: who asks, what they may see, and pages."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, TypeVar
+
+from fastapi import Depends, HTTPException, Query, Request, Security
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field
+
+from interlock.client import Client, RunInfo
+from interlock.console.tokens import Caller, Role
+from interlock.core.text import clean
+from interlock.journal.run import NoSuchRun
+
+T = TypeVar("T")
+
+# In the query, since browsers and proxies rewrite a path that holds `/`, `.` or `..`.
+RunId = Annotated[str, Query(min_length=1, max_length=1000, description="The run's id.")]
+Filter = Annotated[str | None, Query(max_length=1000)]
+After = Annotated[str | None, Query(max_length=1000, description="`next` of the page before.")]
+Limit = Annotated[int, Query(ge=1, le=500)]
+Why = Annotated[str, Field(max_length=2000, description="For the audit trail.")]
+
+# Only for the OpenAPI description: the gate has checked the token, before it read the body.
+_BEARER = HTTPBearer(auto_error=False, scheme_name="token")
+
+
+class Body(BaseModel):
+    """Unknown fields are refused, so nobody can believe that `principal` or `by` was heeded."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Done(BaseModel):
+    run_id: str
+    action: str
+
+
+class Page(BaseModel, Generic[T]):
+    items: list[T]
+    next: str | None = Field(description="Give it as `after` for the next page. Null on the last.")
+
+
+def page(found: Sequence[T], limit: int, key: Callable[[T], object]) -> Page[T]:
+    """`found` was asked for with one more than `limit`."""
+    more = len(found) > limit
+    return Page(items=list(found[:limit]), next=str(key(found[limit - 1])) if more else None)
+
+
+@dataclass(frozen=True)
+class Asker:
+    """A caller, and the client through which it acts."""
+
+    client: Client
+    caller: Caller
+
+    def tenant(self, wanted: str | None = None) -> str | None:
+        """The tenant to filter by. None is all of them."""
+        if self.caller.tenant is None:
+            return wanted
+        if wanted not in (None, self.caller.tenant):
+            raise HTTPException(404, "This token has no such tenant. Leave `tenant` out.")
+        return self.caller.tenant
+
+    async def run(self, run_id: str) -> RunInfo:
+        """Another tenant's run is exactly as absent as one that never was."""
+        run = await self.client.show(run_id)
+        if self.caller.tenant not in (None, run.principal.tenant):
+            raise NoSuchRun(run_id)
+        return run.model_copy(update={"output": clean(run.output)})
+
+
+def needs(*roles: Role) -> Any:
+    """A route's way to the client, for callers with any of these roles."""
+
+    async def asker(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Asker:
+        caller: Caller = request.state.caller
+        if not set(roles) & set(caller.roles):
+            raise HTTPException(
+                403,
+                f"This needs a token with the role {' or '.join(roles)}. "
+                f"That of {caller.name} has: {', '.join(caller.roles)}.",
+            )
+        return Asker(request.app.state.client, caller)
+
+    return Security(asker, scopes=list(roles))
+
+
+Anyone = Annotated[Asker, needs(*Role)]
+Viewer = Annotated[Asker, needs(Role.VIEW)]
+Starter = Annotated[Asker, needs(Role.START)]
+StarterOrOperator = Annotated[Asker, needs(Role.START, Role.OPERATE)]
+Approver = Annotated[Asker, needs(Role.APPROVE)]
+Operator = Annotated[Asker, needs(Role.OPERATE)]
