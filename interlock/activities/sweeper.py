@@ -15,7 +15,7 @@ from interlock.activities.runtime import Runtime
 from interlock.core.errors import Unreachable
 from interlock.core.machine import ENDED
 from interlock.core.payloads import RUN_WORKFLOW, Signal
-from interlock.journal import moves, upkeep
+from interlock.journal import moves, tallies, upkeep
 from interlock.journal.run import Run
 
 PERIOD = timedelta(seconds=2)
@@ -33,7 +33,7 @@ class Sweeper:
         self._reminded = time.monotonic()
 
     async def run(self) -> None:
-        chores = (self._runtime.register, self._wake, self._tell_queues, self._close)
+        chores = (self._runtime.register, self._wake, self._tell_queues, self._close, self._tally)
         while True:
             for chore in chores:
                 try:
@@ -94,6 +94,9 @@ class Sweeper:
         ):
             await journal.update(run_id, partial(_check_off, ending=await self._ending(run_id)))
         await journal.transact(partial(upkeep.swept, to=turn.sweep_at))
+
+    async def _tally(self) -> None:
+        await tallies.keep_up(self._runtime.journal)
 
     async def _ending(self, run_id: str) -> tuple[str, str] | None:
         # Of the latest execution: a reset, too, leaves a terminated one behind.

@@ -1,8 +1,116 @@
 """`client.stats`."""
 
+import asyncio
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Literal, TypeVar
+
+from sqlalchemy import Connection as Database
+
 from interlock.client.connection import Connection
+from interlock.core import drift
+from interlock.core.errors import Refused
+from interlock.core.policy import Duration, seconds
+from interlock.core.stats import Comparison, Overview, Side, StatsReport
+from interlock.journal import stats, tallies
+
+T = TypeVar("T")
+
+DAY, WEEK = timedelta(days=1), timedelta(days=7)
+MAX_PERIOD = timedelta(days=3650)
 
 
 class Stats:
+    """Each method first counts the events that no worker has, so its answer is up to date."""
+
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+        self._journal = connection.journal
+
+    async def overview(
+        self, period: Duration = DAY, agent: str | None = None, tenant: str | None = None
+    ) -> Overview:
+        """What is open now, and the period in about 60 buckets."""
+        span = _period(period)
+        return await self._read(lambda db: stats.overview(db, span, agent, tenant))
+
+    async def report(
+        self,
+        period: Duration = DAY,
+        agent: str | None = None,
+        tenant: str | None = None,
+        version: str | None = None,
+    ) -> StatsReport:
+        """Each agent that did anything in the period, with its tools."""
+        span, wanted = _period(period), {"agent": agent, "tenant": tenant, "version": version}
+        return await self._read(lambda db: stats.report(db, span, **wanted))
+
+    async def compare(
+        self,
+        agent: str,
+        *,
+        by: Literal["period", "version"] = "period",
+        period: Duration = DAY,
+        baseline: Duration = WEEK,
+        before: str | None = None,
+        after: str | None = None,
+        tenant: str | None = None,
+    ) -> Comparison:
+        """Compare the period with the `baseline` before it, or one version with another.
+
+        `after` is by default the newest version, and `before` the one that came before it. Naming
+        either implies `by="version"`. Versions are compared over `period` and `baseline` together.
+        """
+        if by not in ("period", "version"):
+            raise Refused(f"Compare by period or by version, not by {by!r}.")
+        recent, earlier = _period(period), _period(baseline)
+
+        def draw(db: Database) -> list[tuple[Side, list[drift.Sample]]]:
+            until = stats.now(db)
+            middle, since = until - recent, until - recent - earlier
+            sides: list[tuple[str | None, datetime, datetime]]
+            sides = [(None, since, middle), (None, middle, until)]
+            if by == "version" or (before, after) != (None, None):
+                known = stats.versions(db, agent, tenant)
+                sides = [(each, since, until) for each in _pair(agent, known, before, after)]
+            found = []
+            for version, start, end in sides:
+                runs = stats.samples(db, start, end, agent=agent, tenant=tenant, version=version)
+                side = Side(version=version or None, since=start, until=end, runs=len(runs))
+                found.append((side, runs))
+            return found
+
+        (old, old_runs), (new, new_runs) = await self._read(draw)
+        measures = await asyncio.to_thread(drift.compare, old_runs, new_runs)
+        drifted = any(measure.drifted for measure in measures)
+        return Comparison(
+            agent=agent,
+            tenant=tenant,
+            verdict="drift" if drifted else "no_drift" if measures else "too_few_runs",
+            before=old,
+            after=new,
+            measures=measures,
+        )
+
+    async def _read(self, query: Callable[[Database], T]) -> T:
+        await tallies.catch_up(self._journal)
+        return await self._journal.transact(query)
+
+
+def _period(period: Duration) -> timedelta:
+    if not 1 <= seconds(period) <= MAX_PERIOD.total_seconds():
+        raise Refused(f"A period is from one second to {MAX_PERIOD.days} days.")
+    return timedelta(seconds=seconds(period))
+
+
+def _pair(agent: str, known: list[str], before: str | None, after: str | None) -> tuple[str, str]:
+    """A version that there is not yet is '', which no run has."""
+    for version in (before, after):
+        if version is not None and version not in known:
+            raise Refused(
+                f"No run of version {version!r} of the agent {agent!r} has ended. "
+                f"The latest versions with such runs: {', '.join(known[-5:]) or 'none'}."
+            )
+    after = after or ["", *known][-1]
+    if before == after:
+        raise Refused(f"Both versions are {after}. Name two different ones.")
+    return before or (["", *known][known.index(after)] if known else ""), after

@@ -83,6 +83,7 @@ runs = _table(
     billed=Double(),
     traceparent=_TEXT,
     unobserved=_INT,  # the first event that no worker has seen, such as an operator's decision
+    tallied=_BOOL,  # it has ended, and the statistics have counted all of it
     pruned_at=_TIME,
     wake_at=_TIME,
     phase_at=_TIME,

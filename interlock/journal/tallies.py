@@ -1,0 +1,250 @@
+"""Adding events to the tallies, which is what statistics read. No step ever waits for this.
+
+A run's events commit in order, and its place among them moves in the transaction that counts them.
+So each is counted once, whoever does it and however often they are interrupted.
+"""
+
+import struct
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import Any, cast
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    DateTime,
+    Double,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    any_,
+    bindparam,
+    case,
+    func,
+    select,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB, insert
+
+from interlock.core.drift import Sample
+from interlock.core.machine import Phase
+from interlock.core.stats import TIMED
+from interlock.core.tally import Count, Event, Tally
+from interlock.journal.database import Journal
+from interlock.journal.tables import AnyRow, events, metadata, runs
+
+# Seconds that one row covers. Fine rows are for live charts, and are dropped as they age.
+COARSE, FINE = 60, 5
+FINE_FOR = timedelta(hours=1)
+
+_KEPT = FINE_FOR + timedelta(minutes=5)
+_BATCH = 1000  # events in a transaction, during which a worker's event loop does nothing else
+_LOCK = 0x696C2D74616C6C79  # "il-tally"
+_TIME = DateTime(timezone=True)
+
+
+def _columns(type: Any, *names: str, key: bool = False) -> list[Column[Any]]:
+    return [Column(name, type, primary_key=key) for name in names]
+
+
+def _tallies(name: str, *columns: Column[Any]) -> Table:
+    return Table(
+        name,
+        metadata,
+        *_columns(Integer, "grain", key=True),
+        *_columns(_TIME, "at", key=True),
+        *_columns(Text, "agent", "version", "tenant", key=True),
+        *columns,
+        *_columns(Integer, "tool_calls", "denials", "checks", "verified"),
+    )
+
+
+# A binary column holds every observation, packed. Joining those is far quicker than an unnest.
+agent_tallies = _tallies(
+    "agent_tallies",
+    *_columns(Integer, "started", "completed", "failed", "parked", "steps"),
+    *_columns(Integer, "unpriced", "priced_runs"),
+    *_columns(Double, "tokens", "productive_tokens", "idle_tokens", "cost", "run_cost"),
+    *_columns(Double, *(phase.value for phase in TIMED)),
+    *_columns(LargeBinary, "model_ms", "run_ms", "run_steps", "run_tokens"),
+)
+tool_tallies = _tallies(
+    "tool_tallies",
+    *_columns(Text, "tool", key=True),
+    *_columns(Integer, "errors"),
+    *_columns(LargeBinary, "latency_ms"),
+)
+run_tallies = Table(
+    "run_tallies",
+    metadata,
+    *_columns(Text, "run_id", key=True),
+    *_columns(Text, "agent", "version", "tenant"),
+    *_columns(BigInteger, "seq", "undecided"),
+    *_columns(JSONB, "judged", "sample"),
+    *_columns(_TIME, "sampled_at"),
+    *_columns(Double, "lot"),  # random, for drawing runs
+)
+
+_RUNS = runs.outerjoin(run_tallies, run_tallies.c.run_id == runs.c.id)
+_SEQ = func.coalesce(run_tallies.c.seq, 0)
+_THESE = runs.c.id == any_(bindparam("ids", type_=ARRAY(Text)))
+_OUTPUT = events.c.output_payload
+_PACKED = {
+    c.name for t in (agent_tallies, tool_tallies) for c in t.c if c.type.python_type is bytes
+}
+
+_BEHIND = (
+    select(runs.c.id, runs.c.events - _SEQ)
+    .select_from(_RUNS)
+    .where(~runs.c.tallied, (runs.c.events > _SEQ) | runs.c.ended_at.is_not(None))
+)
+_PLACES = (
+    select(
+        *runs.c["id", "workflow_name", "agent_version", "events", "step_count", "cost"],
+        *runs.c["principal", "context_snapshot", "created_at", "ended_at"],
+        *run_tallies.c["undecided", "judged", "sample", "sampled_at"],
+        _SEQ.label("seq"),
+        func.now().label("now"),
+    )
+    .select_from(_RUNS)
+    .where(_THESE, ~runs.c.tallied)
+)
+_WANTED = (
+    func.unnest(
+        bindparam("ids", type_=ARRAY(Text)),
+        bindparam("after", type_=ARRAY(Integer)),
+        bindparam("upto", type_=ARRAY(Integer)),
+    )
+    .table_valued("id", "after", "upto")
+    .render_derived()
+)
+_EVENTS = (
+    select(
+        *events.c["run_id", "event_type", "tool_name", "execution_duration_ms", "verified"],
+        events.c.created_at,
+        case((events.c.event_type == "transition", events.c.input_payload)).label("move"),
+        *(_OUTPUT[name].astext.label(name) for name in ("to", "verdict", "slot", "error")),
+        (
+            _OUTPUT["input_tokens"].astext.cast(BigInteger)
+            + _OUTPUT["output_tokens"].astext.cast(BigInteger)
+        ).label("tokens"),
+        _OUTPUT["cost"].as_float().label("cost"),
+    )
+    .join_from(_WANTED, events, events.c.run_id == _WANTED.c.id)
+    .where(events.c.seq > _WANTED.c.after, events.c.seq <= _WANTED.c.upto)
+    .order_by(events.c.seq)
+)
+
+
+async def catch_up(journal: Journal) -> None:
+    """Count every event that has been committed."""
+    for ids in _batches(await journal.transact(lambda db: db.execute(_BEHIND).all())):
+        await journal.transact(partial(_add, ids=ids, wait=True))
+
+
+async def keep_up(journal: Journal) -> None:
+    """Count a few hundred runs' events, unless somebody else is counting."""
+    for ids in _batches(await journal.transact(lambda db: db.execute(_BEHIND.limit(500)).all())):
+        if not await journal.transact(partial(_add, ids=ids, wait=False)):
+            return
+
+
+def unpack(packed: bytes) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(packed) // 4}I", packed)
+
+
+def floor(moment: datetime, seconds: int) -> datetime:
+    return datetime.fromtimestamp(moment.timestamp() // seconds * seconds, UTC)
+
+
+def _batches(behind: Sequence[AnyRow]) -> Iterator[list[str]]:
+    ids, size = [], 0
+    for run_id, waiting in behind:
+        ids.append(run_id)
+        if (size := size + max(waiting, 1)) >= _BATCH:
+            yield ids
+            ids, size = [], 0
+    if ids:
+        yield ids
+
+
+def _add(db: Connection, ids: list[str], wait: bool) -> bool:
+    if wait:
+        db.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+    elif not db.scalar(select(func.pg_try_advisory_xact_lock(_LOCK))):
+        return False
+    found = db.execute(_PLACES, {"ids": ids}).all()
+    if moved := [run for run in found if run.events > run.seq]:
+        _count(db, moved)
+    # Only the rows of ended runs are locked, and never waited for.
+    free = select(runs.c.id).where(_THESE).with_for_update(key_share=True, skip_locked=True)
+    if ended := [run.id for run in found if run.ended_at]:
+        finish = runs.update().where(runs.c.id.in_(free)).values(tallied=True)
+        db.execute(finish, {"ids": ended})
+    return True
+
+
+def _count(db: Connection, moved: list[AnyRow]) -> None:
+    fresh = defaultdict(list)
+    ids, after, upto = zip(*((run.id, run.seq, run.events) for run in moved), strict=True)
+    for event in db.execute(_EVENTS, {"ids": [*ids], "after": [*after], "upto": [*upto]}):
+        fresh[event.run_id].append(event)
+
+    oldest, places = moved[0].now - _KEPT, []
+    sums: dict[tuple[Any, ...], dict[str, Any]] = defaultdict(dict)
+    for run in moved:
+        tally = Tally()
+        if run.seq:
+            tally = Tally(run.undecided, run.judged, Sample(**run.sample), run.sampled_at)
+        whose = (run.workflow_name, run.agent_version or "", run.principal.get("tenant", ""))
+        for event in fresh[run.id]:
+            if run.ended_at and event.created_at > run.ended_at:
+                break
+            counts = [*tally.count(cast(Event, event))]
+            counts += _of_completed(run) if event.to == Phase.COMPLETED else ()
+            for grain in (COARSE, FINE) if event.created_at > oldest else (COARSE,):
+                at = floor(event.created_at, grain)
+                for tool, name, amount in counts:
+                    _enter(sums[tool, grain, at, *whose], name, amount)
+        places.append(
+            dict(zip(("agent", "version", "tenant"), whose, strict=True))
+            | vars(tally)
+            | {"run_id": run.id, "seq": run.events, "sample": vars(tally.sample)}
+        )
+
+    place = insert(run_tallies)
+    changes = {name: place.excluded[name] for name in places[0] if name != "run_id"}
+    db.execute(place.on_conflict_do_update(index_elements=["run_id"], set_=changes), places)
+    _merge(db, agent_tallies, {key[1:]: row for key, row in sums.items() if key[0] is None})
+    _merge(db, tool_tallies, {(*key[1:], key[0]): row for key, row in sums.items() if key[0]})
+    for table in (agent_tallies, tool_tallies):
+        db.execute(table.delete().where(table.c.grain == FINE, table.c.at < oldest))
+
+
+def _of_completed(run: AnyRow) -> Iterator[Count]:
+    state = run.context_snapshot
+    yield None, "run_ms", (run.ended_at - run.created_at) / timedelta(milliseconds=1)
+    yield None, "run_steps", run.step_count
+    yield None, "run_tokens", state.get("input_tokens", 0) + state.get("output_tokens", 0)
+    if run.cost is not None:
+        yield None, "priced_runs", 1
+        yield None, "run_cost", float(run.cost)
+
+
+def _enter(row: dict[str, Any], name: str, amount: float) -> None:
+    if name in _PACKED:
+        row[name] = row.get(name, b"") + struct.pack("<I", min(max(round(amount), 0), 2**32 - 1))
+    else:
+        row[name] = row.get(name, 0) + amount
+
+
+def _merge(db: Connection, table: Table, sums: dict[tuple[Any, ...], dict[str, Any]]) -> None:
+    keys = [each.name for each in table.primary_key]
+    zero = {c.name: b"" if c.name in _PACKED else 0 for c in table.c if not c.primary_key}
+    new = insert(table)
+    added = {n: table.c[n].op("||" if n in _PACKED else "+")(new.excluded[n]) for n in zero}
+    if rows := [zero | row | dict(zip(keys, key, strict=True)) for key, row in sums.items()]:
+        db.execute(new.on_conflict_do_update(index_elements=keys, set_=added), rows)
