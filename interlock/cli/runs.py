@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="List, read, continue and cancel runs.", no_args_is_help=True)
 
 Wait = Annotated[bool, typer.Option(help="Wait for the answer and print it.")]
+TenantFilter = Annotated[str | None, typer.Option(help="Only those of this tenant.")]
 
 _WORKER_PATIENCE = 8  # seconds: long enough for one that is starting
 _SLOW = 20
@@ -62,11 +63,18 @@ def run(
 def list_(
     agent: AgentFilter = None,
     phase: Annotated[str | None, typer.Option(help="Only those in this phase.")] = None,
+    tenant: TenantFilter = None,
+    prefix: Annotated[str | None, typer.Option(help="Only those whose id begins so.")] = None,
+    after: Annotated[str | None, typer.Option(help="The last run of the page before.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=100_000)] = 50,
     as_json: Json = False,
 ) -> None:
     """List runs, newest first."""
-    found = with_client(lambda client: client.runs(agent=agent, phase=phase, limit=limit))
+    found = with_client(
+        lambda client: client.runs(
+            agent=agent, phase=phase, tenant=tenant, prefix=prefix, after=after, limit=limit
+        )
+    )
     if as_json:
         output.print_json([run.model_dump(mode="json", exclude={"output"}) for run in found])
     else:

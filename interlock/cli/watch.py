@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from interlock.cli import output
+from interlock.cli.runs import TenantFilter
 from interlock.cli.shared import AgentFilter, with_client
 from interlock.cli.timeline import sentence
 
@@ -17,6 +18,7 @@ def watch(
         str | None, typer.Argument(help="One run, from its start to its end. Default: all runs.")
     ] = None,
     agent: AgentFilter = None,
+    tenant: TenantFilter = None,
     cursor: Annotated[str | None, typer.Option(help="Resume after this cursor.")] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Every event, and not just transitions.")
@@ -28,9 +30,10 @@ def watch(
     """Show transitions live, until Ctrl-C."""
 
     async def follow(client: "Client") -> None:
-        start = cursor if cursor or run else await client.cursor()
+        now = await client.cursor()  # fails if Postgres is down; a later outage is waited out
+        start = cursor if cursor or run else now
         output.complain(f"Watching {run or agent or 'all runs'}. Ctrl-C stops.")
-        async for update in client.watch(run, agent=agent, cursor=start):
+        async for update in client.watch(run, agent=agent, tenant=tenant, cursor=start):
             if everything or update.event_type == "transition":
                 _show(update, as_json)
 

@@ -26,7 +26,7 @@ from interlock.client.dlq import DeadLetters
 from interlock.client.replay import Replayed, replay_live
 from interlock.client.stats import Stats
 from interlock.core import keys
-from interlock.core.errors import InterlockError, Invalid, Refused, RunFailed, RunParked
+from interlock.core.errors import IdInUse, InterlockError, Invalid, Refused, RunFailed, RunParked
 from interlock.core.machine import ENDED, Phase
 from interlock.core.payloads import (
     MAX_JSON_BYTES,
@@ -115,7 +115,7 @@ class Client:
         if known is None:
             known = await self._start_workflow(run_id, start)
         if known != keys.fingerprint(start):
-            raise Refused(
+            raise IdInUse(
                 f"The id {run_id} belongs to a run with another agent, input or principal. "
                 "Use a new id."
             )
@@ -178,7 +178,7 @@ class Client:
         def store(run: Run) -> None:
             known = messages.find(run, message.id)
             if known and known.text != text:
-                raise Refused(f"The id {message.id} belongs to another message. Use a new id.")
+                raise IdInUse(f"The id {message.id} belongs to another message. Use a new id.")
             if why := known.refusal if known else messages.refusal(run, text):
                 raise Refused(f"Run {run_id} cannot take the message: {why}.")
             if not known:

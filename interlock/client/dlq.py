@@ -105,10 +105,12 @@ class DeadLetters:
             raise _RehearsalOver
 
         outcomes: list[tuple[DeadLetter, Refused | None]] = []
+        pause = 0.0
         for letter in await self.list(
             agent=agent, tool=tool, cause=cause, tenant=tenant, after=after, limit=limit
         ):
-            action = rehearse if dry_run else decisions.retry
+            await asyncio.sleep(pause)
+            action, pause = rehearse if dry_run else decisions.retry, 0
             try:
                 await self._act(letter.run_id, action, Signed(by=by, why=why, letter=letter.id))
             except Refused as refusal:
@@ -117,7 +119,7 @@ class DeadLetters:
             except _RehearsalOver:
                 pass
             else:
-                await asyncio.sleep(1 / per_second)
+                pause = 1 / per_second
             outcomes.append((letter, None))
         return outcomes
 

@@ -12,7 +12,7 @@ from starlette.routing import Match, Mount
 from starlette.types import Scope
 
 from interlock.client import Client
-from interlock.console import approvals, dlq, feed, fleet, runs
+from interlock.console import approvals, dlq, feed, fleet, runs, stats
 from interlock.console.fleet import TemporalUi
 from interlock.console.gate import MAX_BODY_BYTES, OPENAPI, Gate
 from interlock.console.problems import Problem, respond
@@ -51,7 +51,7 @@ def create_app(
     app.state.client = client
     app.state.temporal_ui = temporal_ui
     app.state.streams = feed.Streams()
-    for part in (fleet, runs, feed, approvals, dlq):
+    for part in (fleet, runs, feed, approvals, dlq, stats):
         app.include_router(part.router, prefix="/api")
     files = StaticFiles(directory=Path(__file__).with_name("static"), html=True, check_dir=False)
     app.router.routes.append(_Console("", files))

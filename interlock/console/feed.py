@@ -36,8 +36,9 @@ router = APIRouter(tags=["feed"], default_response_class=Response)
 class Streams:
     """The open streams of one server."""
 
+    closing = False
+
     def __init__(self) -> None:
-        self.closing = False
         self._open: Counter[tuple[str | None, str]] = Counter()
 
     @contextmanager

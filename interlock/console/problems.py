@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from interlock.core.errors import InterlockError, Invalid, NotFound, Refused
+from interlock.core.errors import IdInUse, InterlockError, Invalid, NotFound, Refused
 from interlock.core.text import clean, clip, in_words
 from interlock.journal.approvals import NoSuchApproval
 from interlock.journal.run import NoSuchRun
@@ -63,6 +63,11 @@ def describe(error: Exception) -> tuple[int, Problem]:
             status, message = 422, str(error)
         case NotFound() | NoSuchRun() | NoSuchApproval():
             status, message = 404, str(error)
+        case IdInUse():
+            status, message = (
+                409,
+                "That Idempotency-Key was used for another request. Use a new one.",
+            )
         case Refused():
             status, message = 409, str(error)
         case InterlockError():

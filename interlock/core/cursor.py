@@ -31,8 +31,11 @@ class Cursor:
         rest = (f"-{xid}.{seq}" for xid, seq in sorted(self.open.items()))
         return f"{self.since}-{self.unread}{''.join(rest)}"
 
-    def past(self, xid: int, seq: int, running: Collection[int]) -> "Cursor":
-        """After reading an event, and all before it but those of the `running` transactions."""
-        later = {each: read for each, read in self.open.items() if each > xid}
-        earlier = {each: 0 for each in running if each < xid}
-        return Cursor(self.since, max(self.unread, xid + 1), earlier | {xid: seq} | later)
+    def has_read(self, xid: int, seq: int) -> bool:
+        return xid < self.unread and seq <= self.open.get(xid, seq)
+
+    def past(self, xid: int, seq: int, unfinished: Collection[int]) -> "Cursor":
+        """After reading an event, and every earlier transaction but the `unfinished`."""
+        unread = max(self.unread, xid + 1)
+        left = {each: self.open.get(each, 0) for each in unfinished if each < unread}
+        return Cursor(self.since, unread, left | {xid: seq})

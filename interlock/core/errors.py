@@ -41,6 +41,10 @@ class NotFound(Refused):
     """What the request names does not exist."""
 
 
+class IdInUse(Refused):
+    """The id belongs to another run or message."""
+
+
 class RunFailed(InterlockError):
     """The run ended without an output. `type` says how."""
 

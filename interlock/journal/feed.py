@@ -1,6 +1,7 @@
 """Events as they are committed. It polls, because NOTIFY would serialise every commit."""
 
 import re
+from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -55,24 +56,58 @@ def present(db: Connection) -> Cursor:
 
 def _of_all(db: Connection, query: Select[Any], given: str | None) -> tuple[list[Update], str]:
     caught_up = present(db)
-    running = set(caught_up.open)
     cursor = caught_up if given is None else Cursor.parse(given)
     if cursor.unread > caught_up.unread:
         raise Invalid("That cursor is from another database. Watch again without it.")
 
-    oldest = datetime.fromtimestamp(cursor.since, UTC) - _LONGEST_TRANSACTION
-    # A run's lock is its transactions' first write, so this is also each run's own order.
-    query = query.where(events.c.created_at > oldest).order_by(events.c.xid, events.c.seq)
-    rows: list[Any] = []
-    if ended := [pair for pair in cursor.open.items() if pair[0] not in running]:
-        late = values(column("xid", BigInteger), column("seq"), name="late").data(ended)
-        unread = (events.c.xid == late.c.xid) & (events.c.seq > late.c.seq)
-        rows += db.execute(query.join(late, unread).limit(PAGE))
-    if cursor.unread < caught_up.unread:
-        fresh = events.c.xid.between(cursor.unread, caught_up.unread - 1)
-        rows += db.execute(query.where(fresh, events.c.xid.not_in(running)).limit(PAGE))
+    late, fresh = _unread(db, query, cursor, caught_up)
+    cut = [fresh[-1].xid] if len(fresh) == PAGE else []
+    unfinished = Counter([*caught_up.open, *cut, *(row.xid for row in late + fresh)])
     updates = []
-    for row in rows[:PAGE]:
-        cursor = cursor.past(row.xid, row.seq, running)
-        updates.append(Update(**row._asdict(), cursor=str(cursor)))
-    return updates, str(cursor if len(rows) >= PAGE else caught_up)
+    for row in _in_each_runs_order(late + fresh):
+        # If the event before it is on a later page, its transaction stays open in the cursor.
+        if row.previous_xid is None or cursor.has_read(row.previous_xid, row.seq - 1):
+            unfinished -= Counter([row.xid])
+            cursor = cursor.past(row.xid, row.seq, unfinished)
+            updates.append(Update(**row._asdict(), cursor=str(cursor)))
+    if not cut:
+        return updates, str(caught_up)
+    after = str(cursor.past(cut[0], cursor.open.get(cut[0], 0), unfinished))
+    return (updates, after) if updates else _of_all(db, query, after)
+
+
+def _unread(
+    db: Connection, query: Select[Any], cursor: Cursor, caught_up: Cursor
+) -> tuple[list[Any], list[Any]]:
+    """The events of the cursor's open transactions that have ended, and a page of later ones."""
+    oldest = datetime.fromtimestamp(cursor.since, UTC) - _LONGEST_TRANSACTION
+    previous = events.alias("previous")
+    previous_xid = select(previous.c.xid).where(
+        previous.c.run_id == events.c.run_id,
+        previous.c.seq == events.c.seq - 1,
+        previous.c.created_at > oldest,
+        previous.c.xid < caught_up.unread,
+    )
+    query = (
+        query.add_columns(previous_xid.scalar_subquery().label("previous_xid"))
+        .where(events.c.created_at > oldest)
+        .order_by(events.c.xid, events.c.seq)
+    )
+    late: list[Any] = []
+    fresh: list[Any] = []
+    if ended := [pair for pair in cursor.open.items() if pair[0] not in caught_up.open]:
+        read = values(column("xid", BigInteger), column("seq"), name="read").data(ended)
+        rest = (events.c.xid == read.c.xid) & (events.c.seq > read.c.seq)
+        late += db.execute(query.join(read, rest))
+    if cursor.unread < caught_up.unread:
+        new = events.c.xid.between(cursor.unread, caught_up.unread - 1)
+        fresh += db.execute(query.where(new, events.c.xid.not_in([*caught_up.open])).limit(PAGE))
+    return late, fresh
+
+
+def _in_each_runs_order(rows: list[Any]) -> list[Any]:
+    """A transaction may get its number while it waits for a run's lock, and then be overtaken."""
+    of_run = defaultdict(list)
+    for row in sorted(rows, key=lambda row: -row.seq):
+        of_run[row.run_id].append(row)
+    return [of_run[row.run_id].pop() for row in rows]

@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 
 from interlock.core.errors import Invalid
-from interlock.core.machine import Failure, Phase, Reason, State
+from interlock.core.machine import ENDED, Failure, Phase, Reason, State
 from interlock.core.payloads import Principal
 from interlock.core.text import clean
 from interlock.journal.messages import QUEUED
@@ -196,6 +196,8 @@ def list_runs(
     query = _RUNS.where(
         *matching({runs.c.workflow_name: agent, runs.c.phase: phase, TENANT: tenant})
     )
+    if phase is not None and phase not in ENDED:
+        query = query.where(runs.c.ended_at.is_(None))  # implied, but only this has an index
     if prefix:
         query = query.where(runs.c.id.startswith(clean(prefix), autoescape=True))
     if since:

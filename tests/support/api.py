@@ -41,6 +41,15 @@ class Api:
         return self.http.stream("GET", f"/api{path}", params=query, headers=headers)
 
 
+async def frames(stream):
+    """The server-sent events of a response, each as a dict of its fields."""
+    rest = ""
+    async for text in stream.aiter_text():
+        *whole, rest = (rest + text).split("\n\n")
+        for frame in whole:
+            yield dict(line.split(": ", 1) for line in frame.split("\n"))
+
+
 @asynccontextmanager
 async def served(client, folder=None, temporal_ui=None):
     """With the tokens of GRANTS, kept in `folder`; or without a folder, with none."""

@@ -1,0 +1,59 @@
+"""The numbers of `interlock stats`."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+
+from interlock.client.stats import DAY, MAX_PERIOD, WEEK
+from interlock.console.asking import Filter, Viewer
+from interlock.core.stats import Comparison, Overview, StatsReport
+
+router = APIRouter(prefix="/stats", tags=["stats"])
+
+Seconds = Annotated[int, Query(ge=1, le=MAX_PERIOD.days * 86400, description="In seconds.")]
+Version = Annotated[str | None, Query(max_length=1000, description="Implies `by=version`.")]
+
+_DAY, _WEEK = int(DAY.total_seconds()), int(WEEK.total_seconds())
+
+
+@router.get("")
+async def show_stats(
+    asker: Viewer,
+    period: Seconds = _DAY,
+    agent: Filter = None,
+    tenant: Filter = None,
+    version: Filter = None,
+) -> StatsReport:
+    """Each agent that did anything in the period, with its tools."""
+    return await asker.client.stats.report(period, agent, asker.tenant(tenant), version)
+
+
+@router.get("/overview")
+async def show_overview(
+    asker: Viewer, period: Seconds = _DAY, agent: Filter = None, tenant: Filter = None
+) -> Overview:
+    """What is open now, and the period in buckets."""
+    return await asker.client.stats.overview(period, agent, asker.tenant(tenant))
+
+
+@router.get("/compare")
+async def compare(
+    asker: Viewer,
+    agent: Annotated[str, Query(min_length=1, max_length=1000)],
+    by: Literal["period", "version"] = "period",
+    period: Seconds = _DAY,
+    baseline: Seconds = _WEEK,
+    before: Version = None,
+    after: Version = None,
+    tenant: Filter = None,
+) -> Comparison:
+    """Look for drift: between the period and the baseline before it, or between two versions."""
+    return await asker.client.stats.compare(
+        agent,
+        by=by,
+        period=period,
+        baseline=baseline,
+        before=before,
+        after=after,
+        tenant=asker.tenant(tenant),
+    )
