@@ -1,0 +1,75 @@
+"""Interlock, served as `interlock worker` serves it."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from benchmarks.contenders import Runner, Setup, pydantic_model
+from benchmarks.contenders.tools import Tools
+from benchmarks.script import spans
+from interlock import Agent, Client, Limits, ToolContext, tool
+from interlock.agents import model as model_layer
+from interlock.journal.migrate import migrate
+from interlock.settings import Servers
+from interlock.worker import serve as serve_agents
+
+
+def agents(setup: Setup) -> list[Agent]:
+    tools = Tools(setup, guarded=False)
+    lane = {"local": True} if setup.contender == "interlock-local" else {}
+
+    @tool(**{"effect": "idempotent", "once_per": "order"} if setup.careful else {})
+    async def charge(ctx: ToolContext, order: str, note: str = "") -> str:
+        """Charge an order."""
+        return await tools.charge(order, note, ctx.idempotency_key if setup.careful else None)
+
+    @tool(effect="read", **lane)
+    async def fetch(order: str) -> str:
+        """Read an order."""
+        return await tools.fetch(order)
+
+    shared = {
+        "model": pydantic_model.model(setup, retries=True),
+        "tools": [charge, fetch],
+        "limits": Limits(max_steps=10**6, max_result_chars=10**6) if setup.long else Limits(),
+    }
+    return [Agent("bench", **shared, **lane), Agent("chat", conversational=True, **shared, **lane)]
+
+
+@asynccontextmanager
+async def serve(setup: Setup) -> AsyncIterator[Runner]:
+    if setup.timed:
+        _time_model_requests()
+    await asyncio.to_thread(migrate, setup.database_url)
+    servers, stop = Servers(setup.database_url), asyncio.Event()
+    temporal = await servers.temporal()
+    client = await Client.connect(
+        temporal, database_url=setup.database_url, task_queue=setup.task_queue
+    )
+
+    async def run(run_id: str, prompt: str) -> str:
+        await client.start("bench", prompt, id=run_id)
+        if setup.target:  # a parked run stays open, and only Interlock's client reports it
+            return await client.result(run_id)
+        return (await temporal.get_workflow_handle(run_id).result())["output"]
+
+    async with client, asyncio.TaskGroup() as tasks:
+        tasks.create_task(serve_agents(agents(setup), servers, setup.task_queue, stop))
+        while not await client.has_worker():
+            await asyncio.sleep(0.1)
+        yield Runner(run, client.result)
+        stop.set()
+
+
+def _time_model_requests() -> None:
+    ask = model_layer.ask
+
+    async def timed(*arguments: Any, **named: Any) -> Any:
+        wall, cpu = time.perf_counter(), time.process_time()
+        reply = await ask(*arguments, **named)
+        spans.append({"wall": (wall, time.perf_counter()), "cpu": (cpu, time.process_time())})
+        return reply
+
+    model_layer.ask = timed

@@ -1,0 +1,178 @@
+"""Steps a second of Interlock and its peers, measured in turn on the same servers."""
+
+import argparse
+import asyncio
+import signal
+import sys
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+from benchmarks import report
+from benchmarks.contenders import TITLES
+from benchmarks.rig import Broken, Rig, Worker, on_a_rig
+from benchmarks.script import Script
+
+# Workload, contender, peer, and the least ratio of their medians.
+TARGETS = [
+    ("many", "interlock", "pydantic-temporal", 1.0),
+    ("long", "interlock", "pydantic-temporal", 1.7),
+    ("many", "interlock-local", "pydantic-temporal", 2.0),
+    ("many", "interlock-local", "pydantic-dbos", 1.0),
+    ("many", "interlock-local", "langgraph", 1.0),
+]
+PROCESSES = ("worker", "temporal", "postgres")
+
+
+class Workload(NamedTuple):
+    runs: int
+    steps: int
+
+    @property
+    def title(self) -> str:
+        runs = "One run" if self.runs == 1 else f"{self.runs} runs at once"
+        return f"{runs} of {self.steps} steps"
+
+
+async def sample(rig: Rig, worker: Worker, workload: Workload) -> dict[str, float]:
+    """Steps a second, and each process's CPU milliseconds a step."""
+    await rig.settle()
+    before = rig.cpu_seconds(worker)
+    answer = await worker.perform(Script(workload.steps, worker.tool), workload.runs)
+    after, steps = rig.cpu_seconds(worker), workload.runs * workload.steps
+    cpu = {name: 1000 * (after[name] - before[name]) / steps for name in PROCESSES}
+    return {"speed": steps / answer["seconds"]} | cpu
+
+
+@asynccontextmanager
+async def profiled(worker: Worker, folder: Path) -> AsyncIterator[None]:
+    """Sample the threads that hold the GIL, into folded stacks that speedscope also opens."""
+    folder.mkdir(parents=True, exist_ok=True)
+    spy = await asyncio.create_subprocess_exec(
+        *(Path(sys.executable).with_name("py-spy"), "record", "--gil", "--nonblocking"),
+        *("--format=raw", "--function", f"--pid={worker.process.pid}"),
+        f"--output={folder / worker.setup.contender}.txt",
+        stdout=sys.stderr,
+    )
+    try:
+        yield
+    finally:
+        if spy.returncode is not None:
+            raise Broken("py-spy could not profile the worker. It needs the right to trace it.")
+        spy.send_signal(signal.SIGINT)
+        await spy.wait()
+
+
+async def measure(rig: Rig, options: argparse.Namespace) -> dict[str, Any]:
+    machine = report.machine(rig)
+    sizes = {"many": Workload(options.runs, options.steps), "long": Workload(1, options.long_steps)}
+    workloads = {name: sizes[name] for name in options.workload or sizes}
+    names = list(dict.fromkeys(options.contenders or TITLES))
+    samples = defaultdict(list)
+    async with AsyncExitStack() as exits:
+        workers = [await exits.enter_async_context(rig.worker(name)) for name in names]
+        for worker in workers:
+            await sample(rig, worker, Workload(options.runs, 2))  # fills pools and caches
+        for worker in workers if options.profile else ():
+            await exits.enter_async_context(profiled(worker, options.profile))
+        for number in range(options.rounds):
+            # Each round starts further on, so that nobody always runs on the youngest servers.
+            first = number * len(workers) // options.rounds
+            for kind, workload in workloads.items():
+                for worker in workers[first:] + workers[:first]:
+                    name, taken = worker.setup.contender, await sample(rig, worker, workload)
+                    samples[kind, name].append(taken)
+                    report.progress(f"round {number + 1}, {kind}, {name}: {taken['speed']:.1f}")
+    results = {(kind, name): _summary(name, taken) for (kind, name), taken in samples.items()}
+    return {
+        "machine": machine,
+        "rounds": options.rounds,
+        "workloads": [
+            {"name": kind, "title": workload.title, "results": [results[kind, n] for n in names]}
+            for kind, workload in workloads.items()
+        ],
+        "targets": [
+            _target(workloads[kind], results[kind, ours], results[kind, peer], least)
+            for kind, ours, peer, least in TARGETS
+            if (kind, ours) in results and (kind, peer) in results
+        ],
+    }
+
+
+def _summary(contender: str, samples: list[dict[str, float]]) -> dict[str, Any]:
+    speeds = [each["speed"] for each in samples]
+    return {
+        "contender": contender,
+        "steps_per_second": {"median": median(speeds), "min": min(speeds), "max": max(speeds)},
+        "cpu_ms_per_step": {name: median(each[name] for each in samples) for name in PROCESSES},
+        "rounds": speeds,
+    }
+
+
+def _target(
+    workload: Workload, ours: dict[str, Any], peer: dict[str, Any], least: float
+) -> dict[str, Any]:
+    ratio = ours["steps_per_second"]["median"] / peer["steps_per_second"]["median"]
+    names = {"contender": ours["contender"], "peer": peer["contender"]}
+    return names | {
+        "workload": workload.title,
+        "ratio": ratio,
+        "least": least,
+        "met": ratio >= least,
+    }
+
+
+def markdown(measured: dict[str, Any]) -> str:
+    spread = "{median:.1f} ({min:.1f} to {max:.1f})"
+    parts = [
+        report.table(
+            [workload["title"], "Steps a second", "CPU ms a step: worker", "Temporal", "Postgres"],
+            (
+                [TITLES[each["contender"]], spread.format(**each["steps_per_second"])]
+                + [f"{ms:.1f}" for ms in each["cpu_ms_per_step"].values()]
+                for each in workload["results"]
+            ),
+        )
+        for workload in measured["workloads"]
+    ]
+    ratios = [
+        (
+            *(each["workload"], TITLES[each["contender"]], TITLES[each["peer"]]),
+            *(f"{each['ratio']:.2f}", each["least"], report.verdict(each["met"])),
+        )
+        for each in measured["targets"]
+    ]
+    if ratios:
+        parts.append(report.table(["Workload", "Of", "To", "Ratio", "Target", ""], ratios))
+    rounds = f"Medians of {measured['rounds']} rounds, with the slowest and the fastest."
+    return "\n\n".join([*parts, f"{rounds} {report.in_words(measured['machine'])}"])
+
+
+def main() -> None:
+    parser = report.parser("peers", __doc__)
+    add, count = parser.add_argument, report.count
+    add("contenders", nargs="*", type=report.one_of(TITLES), help=f"of {', '.join(TITLES)}")
+    add("--rounds", type=count, default=3)
+    add("--workload", action="append", choices=["many", "long"], help="both, unless given")
+    add("--runs", type=count, default=20, help="at once, in the workload `many`")
+    add("--steps", type=count, default=10, help="of each of those")
+    add("--long-steps", type=count, default=100, help="of the one run in the workload `long`")
+    add("--profile", type=Path, metavar="FOLDER", help="write each worker's profile there")
+    add("--plot", type=report.new_file, metavar="FILE.svg")
+    options = parser.parse_args()
+    if options.plot and options.plot.suffix != ".svg":
+        parser.error("the plot's name must end in .svg")
+
+    measured = on_a_rig(lambda rig: measure(rig, options))
+    report.publish(measured, markdown, options)
+    if options.plot:
+        from benchmarks.plot import draw
+
+        draw(measured["workloads"], options.plot)
+
+
+if __name__ == "__main__":
+    main()
