@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from temporalio.client import Client as Temporal
 from temporalio.client import WorkflowFailureError
 
-from interlock import Limits, Retry, ToolError, ask, deny, tool
+from interlock import Limits, Retry, ToolError, Unavailable, ask, deny, tool
 from interlock.core.breaker import THRESHOLD
 from interlock.testing import answer, call
 from tests.support.payments import PAY, agent, paying
@@ -160,6 +160,27 @@ async def test_races(world, serve, ledger):
         ledger.release.set()
         for run in runs:
             await save(world, run, "cancelled-in-a-write" if run == winner else "lost-a-claim")
+
+
+async def test_local_lane(world, serve, ledger):
+    tries = []
+
+    @tool(effect="read")
+    async def shaky() -> int:
+        tries.append(1)
+        if len(tries) == 1:
+            raise Unavailable
+        if len(tries) == 3:
+            await asyncio.Event().wait()
+        return 1
+
+    script = [call("look", order_id="A1"), call("shaky"), PAY, "ok"]
+    async with serve(agent(script, look, shaky, paying(ledger.url), local=True)):
+        await save(world, await world.start("agent", "go", id="local-lane"))
+        run = await world.start("agent", "go", id="local-lane-cancelled")
+        await until(lambda: len(tries) == 3)
+        await world.cancel(run)
+        await save(world, run)
 
 
 async def test_outages(world, serve, ledger, interlock_stack):

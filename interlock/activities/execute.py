@@ -7,9 +7,11 @@ import uuid
 from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any, TypeVar
 
 from temporalio import activity
+from temporalio.service import RPCError
 
 from interlock.activities import attempting, faults
 from interlock.activities.arguments import thaw
@@ -56,6 +58,8 @@ class _Job:
 
 async def execute(runtime: Runtime, cue: Cue) -> Report:
     jobs = await runtime.at(cue, lambda run: _jobs(runtime, run, cue))
+    if (batch := jobs[0].run.state.batch) and batch.blind and await _cancel_requested(runtime):
+        return Report(wait=0)
     # Every call finishes before an error is raised, or its siblings would be left in flight.
     holds = await asyncio.gather(*(_work(runtime, cue, j) for j in jobs), return_exceptions=True)
     known: list[Pause | Report | Trigger | None] = []
@@ -67,6 +71,15 @@ async def execute(runtime: Runtime, cue: Cue) -> Report:
     if isinstance(report, Later):
         raise report
     return report
+
+
+async def _cancel_requested(runtime: Runtime) -> bool:
+    handle = runtime.client.get_workflow_handle(run_id(), run_id=activity.info().workflow_run_id)
+    try:
+        described = await handle.describe(rpc_timeout=timedelta(seconds=5))
+    except RPCError:
+        raise Later("TemporalUnavailable", "Temporal did not say if the run goes on.") from None
+    return described.raw_description.workflow_extended_info.cancel_requested
 
 
 def _jobs(runtime: Runtime, run: Run, cue: Cue) -> list[_Job]:

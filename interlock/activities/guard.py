@@ -26,8 +26,7 @@ from interlock.journal import approvals, attempts, moves
 from interlock.journal.memory import Memory
 from interlock.journal.run import Call, Run
 
-# A cancel request is not delivered while a local activity runs. After a slow guardrail the
-# workflow waits for an instant, so that a request made meanwhile stops the call.
+# A cancel request is not delivered while a local activity runs, which matters after this long.
 _SLOW = 0.5
 
 
@@ -53,9 +52,8 @@ async def guard(runtime: Runtime, cue: Cue) -> Report:
     ahead = later if any(case.ruling.questions for case in cases) else []
     for case in ahead:
         await _judge(runtime, agent, run, memory, case)
-    report = await runtime.at(cue, lambda run: _decide(run, runtime.agent(run), cases, ahead))
-    slow = report.outcome and report.outcome.batch and time.monotonic() - began > _SLOW
-    return report.model_copy(update={"wait": 0.001}) if slow else report
+    slow = time.monotonic() - began > _SLOW
+    return await runtime.at(cue, lambda run: _decide(run, runtime.agent(run), cases, ahead, slow))
 
 
 def _open(runtime: Runtime, run: Run) -> tuple[Run, Memory, list[_Case], list[_Case]] | Report:
@@ -121,7 +119,7 @@ def _freeze(runtime: Runtime, agent: Agent, run: Run, case: _Case, arguments: Ba
     )
 
 
-def _decide(run: Run, agent: Agent, cases: list[_Case], ahead: list[_Case]) -> Report:
+def _decide(run: Run, agent: Agent, cases: list[_Case], ahead: list[_Case], slow: bool) -> Report:
     rejections = Rejections(run)
     allowed: list[Call] = []
     asking: list[Verdict] = []
@@ -149,7 +147,7 @@ def _decide(run: Run, agent: Agent, cases: list[_Case], ahead: list[_Case]) -> R
             verdict.enter(run, agent, reached)
         return moves.advance(run, Outcome(trigger=Trigger.ASKED))
     if to_run := [call for call in allowed if call.result is None]:
-        return rejections.advance(Trigger.ALLOWED, batch=_batch(run, agent, to_run))
+        return rejections.advance(Trigger.ALLOWED, batch=_batch(run, agent, to_run, slow))
     return rejections.advance(Trigger.RECALLED if allowed else Trigger.DENIED)
 
 
@@ -170,12 +168,16 @@ def _blocked(run: Run, agent: Agent, call: Call, by: str) -> Report:
     return Report(wait=min(max(waited / 2, 0.25), left), why="another run holds this write")
 
 
-def _batch(run: Run, agent: Agent, calls: list[Call]) -> Batch:
+def _batch(run: Run, agent: Agent, calls: list[Call], slow: bool) -> Batch:
+    local = not calls[0].writes and all(agent.runs_locally(agent.tools[c.tool]) for c in calls)
+    in_lane = run.state.terms.local or any(map(agent.runs_locally, agent.tools.values()))
     policies = [agent.tools[call.tool].policy for call in calls]
     return Batch(
         slots=tuple(call.slot for call in calls),
         tools=tuple(call.tool for call in calls),
         writes=calls[0].writes,
+        local=local,
+        blind=not local and (slow or (in_lane and calls[0].writes)),
         unguarded=_exempt(run, calls[0]),
         attempts=max(policy.retry.max_attempts for policy in policies),
         timeout=max(policy.timeout for policy in policies),

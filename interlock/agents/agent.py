@@ -41,6 +41,7 @@ class Agent:
         daily_budget: Budget | None = None,
         price: Price | None = None,
         conversational: bool = False,
+        local: bool = False,
         retry: Retry | None = None,
         timeout: Duration = 300,
         model_settings: "ModelSettings | None" = None,
@@ -55,6 +56,7 @@ class Agent:
         self.price = price
         self.guards: list[Hook] = []
         self.conversational = conversational
+        self.local = local
         self.deps = deps
         self.typed_output = output_type is not str
         retry = Retry() if retry is None else retry
@@ -116,6 +118,7 @@ class Agent:
         return Terms(
             agent=self.name,
             conversational=self.conversational,
+            local=self.local,
             max_steps=self.limits.max_steps,
             max_repairs=self.limits.max_repairs,
             max_stalls=self.limits.max_stalls,
@@ -139,6 +142,10 @@ class Agent:
             with suppress(OSError, TypeError):  # no source, as in a REPL
                 parts.append(inspect.getsource(hook.function) if isinstance(hook, Hook) else hook)
         return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
+
+    def runs_locally(self, tool: Tool[..., Any]) -> bool:
+        # Never a write: local activities go on starting after a cancel or a terminate.
+        return tool.policy.effect == "read" and (self.local if tool.local is None else tool.local)
 
     def tools_for(self, principal: Principal) -> list[Tool[..., Any]]:
         return [tool for tool in self.tools.values() if tool.scopes <= set(principal.scopes)]

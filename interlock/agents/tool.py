@@ -54,6 +54,7 @@ class Options(TypedDict, total=False):
     scopes: Sequence[str]
     once_per: str | Sequence[str]
     repeatable: bool
+    local: bool
     quotas: Sequence[Quota]
     retry: Retry
     timeout: Duration
@@ -77,6 +78,7 @@ class Tool(Generic[P, R]):
             self.meters = _meters(options, self.name, self.parameters)
             self.scopes = frozenset(options.get("scopes", ()))
             self.repeatable = options.get("repeatable", False)
+            self.local = options.get("local")
             once_per = options.get("once_per", ())
             self.once_per = (once_per,) if isinstance(once_per, str) else tuple(once_per)
             for name in self.once_per:
@@ -215,6 +217,8 @@ def _check_options(name: str, options: Options) -> None:
         raise DefinitionError("retry must be a Retry, as in retry=Retry(max_attempts=3).")
     if options.get("once_per") and options.get("repeatable"):
         raise DefinitionError("once_per and repeatable contradict each other: keep one.")
+    if options.get("local") and effect != "read":
+        raise DefinitionError('local is for reads: remove it, or say effect="read".')
     for option in ("once_per", "quotas", "key_ttl", "resend_after"):
         if effect == "read" and option in options:
             raise DefinitionError(f"{option} is for writes: remove it, or change the effect.")

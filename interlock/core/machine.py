@@ -123,6 +123,7 @@ class Terms(Payload):
 
     agent: str = ""
     conversational: bool = False
+    local: bool = False  # model calls are local activities
     max_steps: int = 0
     max_repairs: int = 0
     max_stalls: int = 0
@@ -137,6 +138,9 @@ class Batch(Payload):
     slots: tuple[int, ...]
     tools: tuple[str, ...]
     writes: bool = False
+    local: bool = False
+    # Local activities hold back a cancel request, so the workflow may not have seen one yet.
+    blind: bool = False
     unguarded: bool = False  # let through because it may have landed, and for no other reason
     attempts: int = 1
     timeout: float = 0

@@ -25,6 +25,11 @@ class Task:
     attempts: int = 10
     timeout: float = _GRACE
 
+    @property
+    def interruptible(self) -> bool:
+        """Whether a cancel request stops it, rather than waiting for it."""
+        return not self.local or self.activity in (Activity.REASON, Activity.EXECUTE)
+
 
 def task_for(state: State, waited: bool = False) -> Task:
     """`waited` says that the run has been here before, and something has woken it."""
@@ -40,7 +45,7 @@ def task_for(state: State, waited: bool = False) -> Task:
                 Activity.REASON,
                 f"model · step {state.step + 1}"
                 + (f" · {_names(rejected)} was rejected" if rejected else ""),
-                local=False,
+                local=state.terms.local,
                 attempts=state.terms.model_attempts + _SPARE_ATTEMPTS,
                 timeout=state.terms.model_timeout + _GRACE,
             )
@@ -50,7 +55,7 @@ def task_for(state: State, waited: bool = False) -> Task:
             return Task(
                 Activity.EXECUTE,
                 f"{_names(batch.tools)} · step {state.step}{redrive}",
-                local=False,
+                local=batch.local,
                 writes=batch.writes,
                 attempts=batch.attempts + _SPARE_ATTEMPTS,
                 timeout=2 * batch.timeout + _GRACE,

@@ -137,7 +137,7 @@ class AgentRun:
                 else workflow.ActivityCancellationType.TRY_CANCEL,
                 **options,
             )
-        await _until(lambda: handle.done() or (not task.local and _cancelled()))
+        await _until(lambda: handle.done() or (task.interruptible and _cancelled()))
         interrupted = not handle.done()
         if interrupted:
             # Stops the retries. A write in flight ignores it and reports its true outcome.
