@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, suppress
 from datetime import timedelta
-from typing import Any, Final
+from typing import Final
 
 from temporalio.plugin import SimplePlugin
 from temporalio.worker import Worker, WorkerConfig
@@ -19,6 +19,8 @@ from interlock.core.errors import DefinitionError
 from interlock.journal.database import Journal
 from interlock.journal.migrate import migrate
 from interlock.settings import Settings, find_servers, read_settings
+from interlock.telemetry.interceptor import Interceptor
+from interlock.telemetry.observer import Observer
 from interlock.workflows import WORKFLOWS
 
 # The SDK's defaults would add ten seconds to recovery from a dead worker, and leave a busy one
@@ -40,14 +42,14 @@ class InterlockPlugin(SimplePlugin):
             if self._agents.setdefault(agent.name, agent) is not agent:
                 raise DefinitionError(f"Two agents are called `{agent.name}`. Rename one.")
         self._database_url = database_url
-        self._runtimes: dict[Callable[..., Any], Runtime] = {}  # by one of its activities
+        self._runtimes: dict[Interceptor, Runtime] = {}  # one for each worker
 
     def configure_worker(self, config: WorkerConfig) -> WorkerConfig:
         config = super().configure_worker(config)
         runtime = Runtime(self._agents, config["client"], config["task_queue"])
-        activities = define(runtime)
-        self._runtimes[activities[0]] = runtime
-        config["activities"] = [*config.get("activities", ()), *activities]
+        self._runtimes[interceptor := Interceptor()] = runtime
+        config["activities"] = [*config.get("activities", ()), *define(runtime)]
+        config["interceptors"] = [*config.get("interceptors", ()), interceptor]
         beats: Final = "max_heartbeat_throttle_interval"
         sticky: Final = "sticky_queue_schedule_to_start_timeout"
         config[beats] = min(config[beats], _BRISK)
@@ -55,8 +57,9 @@ class InterlockPlugin(SimplePlugin):
         return config
 
     async def run_worker(self, worker: Worker, next: Callable[[Worker], Awaitable[None]]) -> None:
-        activities = worker.config(active_config=True)["activities"]
-        [runtime] = [self._runtimes.pop(each) for each in activities if each in self._runtimes]
+        interceptors = worker.config(active_config=True)["interceptors"]
+        [interceptor] = [each for each in self._runtimes if each in interceptors]
+        runtime = self._runtimes.pop(interceptor)
         async with AsyncExitStack() as exits:
             try:
                 settings = read_settings(database_url=self._database_url)
@@ -65,6 +68,8 @@ class InterlockPlugin(SimplePlugin):
                 await asyncio.to_thread(migrate, url)
                 journal = self._journal(url, settings.pool_size)
                 exits.push_async_callback(journal.close)
+                observer = Observer(journal, self._agents, worker.task_queue, interceptor)
+                await exits.enter_async_context(observer.attached())
                 await runtime.open(exits, journal, webhook)
             except Exception:
                 # `async with Worker(...)` waits for a shutdown, which only a worker that has

@@ -5,9 +5,9 @@ import os
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from pydantic import PositiveInt, SecretStr, ValidationError
+from pydantic import BeforeValidator, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from temporalio.client import Client
 from temporalio.envconfig import ClientConfig
@@ -17,6 +17,7 @@ from interlock.embedded import Stack
 
 STACK_FOLDER = ".interlock"
 _CONNECT_TIMEOUT = 8
+_ANY_CASE = BeforeValidator(str.lower)
 
 
 class Settings(BaseSettings):
@@ -27,6 +28,9 @@ class Settings(BaseSettings):
     pool_size: PositiveInt = 10
     webhook_url: SecretStr | None = None
     webhook_secret: SecretStr | None = None
+    log_format: Annotated[Literal["text", "json"], _ANY_CASE] = "text"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] = "info"
+    worker_listen: str | None = None
 
 
 def read_settings(**given: Any) -> Settings:

@@ -4,12 +4,15 @@ import asyncio
 import logging
 import signal
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from datetime import timedelta
 
+from temporalio.service import RPCError
 from temporalio.worker import Worker
 
 from interlock.agents.agent import Agent
-from interlock.core.errors import InterlockError
+from interlock.core.errors import InterlockError, Unreachable
+from interlock.journal.database import Journal
 from interlock.plugin import InterlockPlugin
 from interlock.settings import Servers
 
@@ -33,8 +36,13 @@ def stop_event() -> asyncio.Event:
 
 
 async def serve(
-    agents: Sequence[Agent], servers: Servers, task_queue: str, stop: asyncio.Event
+    agents: Sequence[Agent],
+    servers: Servers,
+    task_queue: str,
+    stop: asyncio.Event,
+    listen: str | None = None,
 ) -> None:
+    """`listen` is the [HOST:]PORT for metrics and health checks."""
     plugin = InterlockPlugin(agents, database_url=servers.database_url)
     worker = Worker(
         await servers.temporal(),
@@ -43,6 +51,30 @@ async def serve(
         graceful_shutdown_timeout=DRAIN,
         max_concurrent_activities=500,  # nearly all of them wait on a model or a target
     )
+    async with AsyncExitStack() as exits:
+        if listen:
+            from interlock.telemetry.health import listening  # imports the SDK
+
+            probe = Journal(servers.database_url, 1)  # its own, so that load does not fail it
+            exits.push_async_callback(probe.close)
+            exits.enter_context(listening(listen, lambda: _obstacle(worker, probe, stop)))
+        await _run(worker, stop)
+
+
+async def _obstacle(worker: Worker, journal: Journal, stop: asyncio.Event) -> str | None:
+    if stop.is_set() or not worker.is_running:
+        return "draining" if stop.is_set() else "starting"
+    try:
+        await journal.transact(lambda db: None)
+        await worker.client.service_client.check_health(timeout=timedelta(seconds=2))
+    except Unreachable:
+        return "Postgres cannot be reached"
+    except RPCError:
+        return "Temporal cannot be reached"
+    return None
+
+
+async def _run(worker: Worker, stop: asyncio.Event) -> None:
     running = asyncio.create_task(worker.run())
     stopping = asyncio.create_task(stop.wait())
     await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)

@@ -21,6 +21,7 @@ from interlock.core.transcript import Role
 from interlock.guardrails.redaction import redact
 from interlock.journal import moves, registry
 from interlock.journal.run import NoSuchRun, Run
+from interlock.telemetry.interceptor import begin_trace
 
 _SHAPE = 'AgentRun takes one JSON object: {"agent": NAME, "input": ..., "principal": optional}.'
 
@@ -46,6 +47,7 @@ def _meet(run: Run, execution: str) -> Run:
     # Temporal lets an id be used again only once its workflow has closed.
     if run.row.execution != execution and run.state.phase not in ENDED:
         moves.stop(run, "Terminated", "Its workflow was closed before the run had ended.")
+    begin_trace(run)
     return run
 
 
@@ -80,6 +82,7 @@ def _begin(
         run.mask.hide("input", prompt)
         run.say(Role.USER, dumps(clean(prompt)))
         report = moves.advance(run, Outcome(trigger=Trigger.STARTED, terms=agent.terms))
+        begin_trace(run)
     else:
         _check_same(run, start)
         report = Report(state=_meet(run, execution).state)

@@ -32,6 +32,7 @@ from interlock.journal.dead_letters import Trouble
 from interlock.journal.gates import Pause
 from interlock.journal.memory import Memory
 from interlock.journal.run import Call, Run, key_of
+from interlock.telemetry.context import during_attempt
 
 T = TypeVar("T")
 
@@ -98,7 +99,8 @@ async def _work(runtime: Runtime, cue: Cue, job: _Job) -> Pause | Report | Trigg
     if isinstance(begun, Attempt):
         values["ctx"] = runtime.context(job.run, job.memory, begun.key, begun.number)
         sending = _send(runtime, job, token, values)
-        begun = await (_uninterrupted(sending) if job.call.writes else sending)
+        with during_attempt(job.run, begun):
+            begun = await (_uninterrupted(sending) if job.call.writes else sending)
     if begun is Next.UNKNOWN and job.tool.reconciler:
         values["ctx"] = runtime.context(job.run, job.memory, key_of(job.call))
         return await reconcile(runtime, cue, job.tool, job.policy, job.call.slot, values)

@@ -29,6 +29,7 @@ from interlock.journal.dead_letters import Trouble
 from interlock.journal.gates import Pause
 from interlock.journal.memory import Memory
 from interlock.journal.run import Run
+from interlock.telemetry.context import during_attempt
 
 _FLAWS = {
     "truncated": feedback.TRUNCATED,
@@ -58,8 +59,9 @@ async def reason(runtime: Runtime, cue: Cue) -> Report:
     if isinstance(turn, Report):
         return turn
 
-    outcome = await _ask(runtime, turn)
     agent, key = turn.agent, attempts.model_key(turn.run)
+    with during_attempt(turn.run, attempts.find(turn.run, key, token)):
+        outcome = await _ask(runtime, turn)
     # Patient, because the reply has been paid for.
     report = await runtime.journal.update(
         run_id(), lambda run: _finish(run, agent, key, token, outcome), patience=300

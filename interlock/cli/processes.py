@@ -1,7 +1,6 @@
 """The commands that run servers and workers: `demo`, `dev`, `worker` and `migrate`."""
 
 import asyncio
-import logging
 import os
 from contextlib import AsyncExitStack
 from typing import Annotated
@@ -11,6 +10,11 @@ import typer
 from interlock.cli import output
 from interlock.cli.serve import open_console
 from interlock.cli.shared import APP, App, Json, with_client
+
+Listen = Annotated[
+    str | None,
+    typer.Option(metavar="[HOST:]PORT", help="Serve /metrics, /livez and /readyz there."),
+]
 
 
 def demo(
@@ -27,15 +31,16 @@ def demo(
     raise typer.Exit(0 if run_demo(model, keep, screen) else 1)
 
 
-def dev(app: Annotated[str | None, typer.Argument(help=APP)] = None) -> None:
+def dev(app: Annotated[str | None, typer.Argument(help=APP)] = None, listen: Listen = None) -> None:
     """Run Temporal and Postgres with their state in ./.interlock, and a worker for APP."""
     from interlock.app import load_agents
     from interlock.journal.migrate import migrate
     from interlock.settings import embedded_servers, read_settings
+    from interlock.telemetry.logs import log_to_stderr
     from interlock.worker import serve, stop_event
 
     agents = load_agents(app) if app else []
-    settings = read_settings()
+    settings = read_settings(worker_listen=listen)
 
     async def run() -> None:
         stop = stop_event()
@@ -49,27 +54,32 @@ def dev(app: Annotated[str | None, typer.Argument(help=APP)] = None) -> None:
                 output.complain("Other commands will use the servers that your environment names.")
             else:
                 output.say("Commands in this folder use these servers. Ctrl-C stops them.")
-            await (serve(agents, servers, settings.task_queue, stop) if agents else stop.wait())
+            if agents:
+                await serve(agents, servers, settings.task_queue, stop, settings.worker_listen)
+            else:
+                await stop.wait()
 
-    _log_to_stderr()
+    log_to_stderr(settings.log_format, settings.log_level)
     asyncio.run(run())
 
 
-def worker(app: App) -> None:
+def worker(app: App, listen: Listen = None) -> None:
     """Serve an app's agents. On SIGTERM it finishes the work in flight, then exits."""
     from interlock.app import load_agents
     from interlock.settings import find_servers, read_settings
+    from interlock.telemetry.logs import log_to_stderr
     from interlock.worker import serve, stop_event
 
     agents = load_agents(app)
-    settings = read_settings()
+    settings = read_settings(worker_listen=listen)
 
     async def run() -> None:
         stop = stop_event()
         async with AsyncExitStack() as exits:
-            await serve(agents, await find_servers(settings, exits), settings.task_queue, stop)
+            servers = await find_servers(settings, exits)
+            await serve(agents, servers, settings.task_queue, stop, settings.worker_listen)
 
-    _log_to_stderr()
+    log_to_stderr(settings.log_format, settings.log_level)
     asyncio.run(run())
 
 
@@ -80,8 +90,3 @@ def migrate(as_json: Json = False) -> None:
         output.print_json({"before": before, "after": after})
     else:
         output.say(f"The journal {'is' if before == after else 'is now'} at revision {after}.")
-
-
-def _log_to_stderr() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("interlock").setLevel(logging.INFO)

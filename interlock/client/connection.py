@@ -11,6 +11,7 @@ from interlock.core.errors import InterlockError, Refused, Unreachable
 from interlock.core.payloads import Signal
 from interlock.journal.database import Journal
 from interlock.settings import Servers
+from interlock.telemetry.caller import sending_traces
 
 RPC_TIMEOUT = timedelta(seconds=10)
 
@@ -25,12 +26,12 @@ class Connection:
     def __init__(self, servers: Servers, pool_size: int, temporal: Temporal | None) -> None:
         self.servers = servers
         self.journal = Journal(servers.database_url, pool_size)
-        self._temporal = temporal
+        self._temporal = temporal and sending_traces(temporal)
 
     @asynccontextmanager
     async def temporal(self) -> AsyncIterator[Temporal]:
         """Connected on first use, so that the journal can be read while Temporal is down."""
-        self._temporal = self._temporal or await self.servers.temporal()
+        self._temporal = self._temporal or sending_traces(await self.servers.temporal())
         try:
             yield self._temporal
         except RPCError as error:

@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from opentelemetry import trace
 from pydantic_core import to_jsonable_python
 from sqlalchemy import select
 
@@ -39,7 +38,6 @@ def write(run: Run, reason: Reason, trouble: Trouble) -> None:
     call, state = trouble.call or next(doubtful, None), run.state
     key = call.key if call else attempts.model_key(run)
     tried = attempts.load(run, key) if key else []
-    span = trace.get_current_span().get_span_context()
     snapshot = {
         "detail": trouble.detail,
         "error": run.mask.scrub(trouble.error or (tried[-1].error if tried else None)),
@@ -54,7 +52,7 @@ def write(run: Run, reason: Reason, trouble: Trouble) -> None:
         "usage": {"input_tokens": state.input_tokens, "output_tokens": state.output_tokens},
         "budget": trouble.budget,
         "worker": attempts.worker_name(),
-        "trace_id": trace.format_trace_id(span.trace_id) if span.is_valid else None,
+        "trace_id": run.get("traceparent") and run.get("traceparent").split("-")[1],
     }
     outage = reason in _OF_AN_OUTAGE and trouble.dependency
     cause = outage or (f"{reason}:{safe_name(call.tool)}" if call else reason.value)

@@ -1,1 +1,1 @@
-"""Spans, metrics and logs."""
+"""Spans, metrics and logs. All come from committed journal events, so a replay adds none."""

@@ -1,0 +1,112 @@
+"""Logs: a line for each event, and formats that carry the run's and the trace's ids."""
+
+import atexit
+import json
+import logging
+import queue
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from logging.handlers import QueueHandler, QueueListener
+from typing import Any
+
+from opentelemetry import trace
+from opentelemetry.context import Context
+from opentelemetry.logs import Logger, SeverityNumber
+from temporalio import activity
+
+from interlock.agents.agent import Agent
+from interlock.core.machine import ENDED, Phase
+from interlock.journal.run import EventType, Run
+from interlock.telemetry import names
+from interlock.telemetry.context import Trace
+from interlock.telemetry.names import Event
+
+_LEVELS: dict[str, int] = {
+    EventType.DEAD_LETTER: logging.WARNING,
+    EventType.MODEL_ERROR: logging.INFO,
+    EventType.TOOL_ERROR: logging.INFO,
+    EventType.LATE_OUTCOME: logging.INFO,
+    EventType.APPROVAL: logging.INFO,
+    EventType.OPERATOR: logging.INFO,
+}
+_SEVERITIES = {
+    logging.DEBUG: SeverityNumber.DEBUG,
+    logging.INFO: SeverityNumber.INFO,
+    logging.WARNING: SeverityNumber.WARN,
+}
+
+log = logging.getLogger("interlock.events")
+
+
+def log_events(
+    run: Run, events: Sequence[Event], agents: Mapping[str, Agent], exported: Logger | None
+) -> None:
+    for event in events:
+        if not log.isEnabledFor(level := _level(event)):
+            continue
+        type, agent, its = event["event_type"], run.state.terms.agent, Trace.of(run)
+        facts = names.facts(event, agent, agents)
+        message = " ".join([type, *(f"{name}={value}" for name, value in facts.items())])
+        fields = {"run_id": run.id, "agent": agent, "event": type, "seq": event["seq"], **facts}
+        context = its.context(its.invocation(run.state)) if its else Context()
+        log.log(level, "%s", message, extra={"interlock": fields | _ids(context)})
+        if exported:
+            exported.emit(
+                context=context,
+                severity_number=_SEVERITIES[level],
+                body=message,
+                attributes={f"interlock.{name}": value for name, value in fields.items()},
+                event_name=f"interlock.{type}",
+            )
+
+
+def _level(event: Event) -> int:
+    if event["event_type"] == EventType.TRANSITION and (
+        event["input_payload"]["from"] == Phase.PENDING or event["output_payload"]["to"] in ENDED
+    ):
+        return logging.INFO
+    return _LEVELS.get(event["event_type"], logging.DEBUG)
+
+
+def _ids(context: Context | None = None) -> dict[str, str]:
+    span = trace.get_current_span(context).get_span_context()
+    if not span.is_valid:
+        return {}
+    return {"trace_id": f"{span.trace_id:032x}", "span_id": f"{span.span_id:016x}"}
+
+
+def _fields(record: logging.LogRecord) -> dict[str, Any]:
+    run = {"run_id": activity.info().workflow_id} if activity.in_activity() else {}
+    return getattr(record, "interlock", None) or run | _ids()
+
+
+class JsonFormatter(logging.Formatter):
+    """One object a line. It reads the ids from the context, so use it in the logging thread."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": super().format(record),
+        }
+        return json.dumps(line | _fields(record), default=str)
+
+
+class _TextFormatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        fields = _fields(record)
+        ids = (f" {name}={fields[name]!r}" for name in ("run_id", "trace_id") if name in fields)
+        return super().formatMessage(record) + "".join(ids)
+
+
+def log_to_stderr(format: str, level: str) -> None:
+    """Through a queue, so that a slow reader of the stream cannot hold up a run."""
+    handler = QueueHandler(queue.SimpleQueue())
+    text = _TextFormatter("%(asctime)s %(levelname)s %(message)s")
+    handler.setFormatter(JsonFormatter() if format == "json" else text)
+    writer = QueueListener(handler.queue, logging.StreamHandler())
+    writer.start()
+    atexit.register(writer.stop)
+    logging.basicConfig(handlers=[handler])
+    logging.getLogger("interlock").setLevel(level.upper())
