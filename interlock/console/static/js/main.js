@@ -34,7 +34,7 @@ function navigate() {
   const [page, before] = [PAGES[name], visit];
   const stayed = before?.page === page && before.query.id === query.id;
   // While a filter's answer is on its way, the last one stays on show.
-  const mine = (visit = { name, page, query, data: null, stale: stayed && shown(before) });
+  const mine = (visit = { name, page, query, data: null, stale: stayed ? shown(before) : null });
   mine.load = async () => {
     if (visit !== mine) return;
     try {
