@@ -1,24 +1,54 @@
 """The airline agent: one tool for each that the recordings call, all on an HTTP back end."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from inspect import Parameter, Signature
+from pathlib import Path
 from typing import Any
 
 import httpx2
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
-from recording import WRITES, Call, Conversation
+from recording import CONVERSATIONS, WRITES, Call, Conversation
 from signatures import parameters
 
-from interlock import Agent, Limits, Retry, ToolContext, ToolError, check_response, tool
+from interlock import (
+    Agent,
+    InterlockError,
+    Limits,
+    Retry,
+    ToolContext,
+    ToolError,
+    check_response,
+    tool,
+)
 from interlock.agents.tool import Tool
 
 # More than the default of 5, because a worker's death costs an attempt of every call that it held.
 RETRY = Retry(max_attempts=8)
 
 
-def build_agent(conversations: Sequence[Conversation], model_url: str, backend_url: str) -> Agent:
+def from_environment(grounded: Collection[str] = ()) -> Agent:
+    """The agent of the replay that set these variables."""
+    try:
+        file, model_url, backend_url = (
+            os.environ[f"AIRLINE_{name}"] for name in ("CONVERSATIONS", "MODEL_URL", "BACKEND_URL")
+        )
+    except KeyError as name:
+        raise InterlockError(
+            f"{name} is not set. Run `replay.py FILE --keep` and paste the lines that it prints."
+        ) from None
+    conversations = CONVERSATIONS.validate_json(Path(file).read_bytes())
+    return build_agent(conversations, model_url, backend_url, grounded)
+
+
+def build_agent(
+    conversations: Sequence[Conversation],
+    model_url: str,
+    backend_url: str,
+    grounded: Collection[str] = (),
+) -> Agent:
+    """`grounded` names the arguments of writes that the model may not make up."""
     policies = {each.id: each.policy for each in conversations}
     calls = [call for each in conversations for call in each.calls]
     by_tool: dict[str, list[Call]] = {}
@@ -34,7 +64,7 @@ def build_agent(conversations: Sequence[Conversation], model_url: str, backend_u
         "airline",
         model=OpenAIChatModel("gpt-4o", provider=OpenAIProvider(model_url, api_key="unused")),
         instructions=instructions,
-        tools=[_tool(name, recorded) for name, recorded in by_tool.items()],
+        tools=[_tool(name, recorded, grounded) for name, recorded in by_tool.items()],
         conversational=True,
         retry=RETRY,
         # Raised to fit the recordings, which were made without such limits.
@@ -48,7 +78,7 @@ def build_agent(conversations: Sequence[Conversation], model_url: str, backend_u
     )
 
 
-def _tool(name: str, recorded: Sequence[Call]) -> Tool[..., str]:
+def _tool(name: str, recorded: Sequence[Call], grounded: Collection[str]) -> Tool[..., str]:
     async def body(ctx: ToolContext, **arguments: Any) -> str:
         response = await ctx.deps.post(
             f"/{ctx.workflow_id}/{name}",
@@ -61,21 +91,13 @@ def _tool(name: str, recorded: Sequence[Call]) -> Tool[..., str]:
         return response.json()
 
     # What `@tool` reads from a function that is written out.
-    typed = parameters(recorded)
+    typed = parameters(recorded, grounded if name in WRITES else ())
     body.__signature__ = Signature([Parameter("ctx", Parameter.KEYWORD_ONLY), *typed])
     body.__annotations__ = {each.name: each.annotation for each in typed} | {"return": str}
     if name not in WRITES:
         return tool(body, name=name, effect="read", retry=RETRY, timeout=10)
 
-    write = tool(
-        body,
-        name=name,
-        effect="idempotent",
-        repeatable=name == "book_reservation",  # a customer may book, cancel and book again
-        retry=RETRY,
-        timeout=10,
-        resend_after=1,
-    )
+    write = tool(body, name=name, effect="idempotent", retry=RETRY, timeout=10, resend_after=1)
 
     # A rejection that follows a 504 or a worker's death does not prove that the earlier attempt
     # failed too. Without this hook and `resend_after`, such a run parks as `outcome_unknown`.

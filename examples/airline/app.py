@@ -1,17 +1,11 @@
-"""What the replay's workers serve. `workers.py` starts them and sets these variables."""
+"""What the replay's workers serve: the agent without its rules. `workers.py` starts them."""
 
 import os
 import threading
-from pathlib import Path
 
-from agent import build_agent
-from recording import CONVERSATIONS
+from agent import from_environment
 
-agent = build_agent(
-    CONVERSATIONS.validate_json(Path(os.environ["AIRLINE_CONVERSATIONS"]).read_bytes()),
-    os.environ["AIRLINE_MODEL_URL"],
-    os.environ["AIRLINE_BACKEND_URL"],
-)
+agent = from_environment()
 
 
 def _exit_with_the_replay() -> None:

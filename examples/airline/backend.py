@@ -36,6 +36,10 @@ class Backend(Server):
         return self._applied.total()
 
     @property
+    def applied(self) -> set[Site]:
+        return set(self._applied)
+
+    @property
     def duplicate_writes(self) -> int:
         return self.writes - len(self._applied)
 

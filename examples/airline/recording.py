@@ -60,6 +60,9 @@ class Conversation:
     id: str
     policy: str
     replies: list[Reply]  # the last one has no calls
+    # Only for scoring a backtest, and None if the file does not say.
+    expected: list[tuple[str, dict[str, Any]]] | None = None
+    solved: bool | None = None
 
     @property
     def prompts(self) -> list[str]:
@@ -96,6 +99,8 @@ class _Message(BaseModel):
 class _Entry(BaseModel):
     task_id: Any = None
     trial: Any = None
+    reward: Any = None
+    info: Any = None
     traj: list[_Message]
 
 
@@ -160,7 +165,18 @@ def _conversation(index: int, entry: _Entry) -> Conversation:
                 "it. Correct its tool_call_id, or remove it."
             )
     end_turn()
-    return Conversation(id, "\n\n".join(policy), replies)
+    solved = None if entry.reward is None else entry.reward == 1
+    return Conversation(id, "\n\n".join(policy), replies, _expected(entry.info), solved)
+
+
+def _expected(info: Any) -> list[tuple[str, dict[str, Any]]] | None:
+    try:
+        return [
+            (str(each["name"]), {_parameter(name): value for name, value in each["kwargs"].items()})
+            for each in info["task"]["actions"]
+        ]
+    except (LookupError, TypeError, AttributeError):
+        return None
 
 
 def _call(recorded: _ToolCall) -> Call:

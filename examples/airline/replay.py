@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import json
+import shlex
 import signal
 import sys
 from contextlib import suppress
@@ -11,22 +12,27 @@ from typing import Any
 
 from faults import Faults
 from recording import load
+from score import in_words, score
 
 from interlock import InterlockError
-from interlock.embedded import Stack
 
 
 def main() -> int:
     options = _options()
     conversations = load(options.file)[: options.limit]
     faults = Faults(conversations, options.seed) if options.faults else Faults()
-    from rig import play, start  # takes seconds, which a mistyped command should not wait for
+    # Takes seconds, which a mistyped command should not wait for.
+    from rig import backtest, play, start
 
     with start(conversations, faults) as rig:
         report = asyncio.run(play(rig, conversations, options.concurrency))
+        if options.backtest:
+            changes = asyncio.run(backtest(rig, conversations))
+            applied, unfinished = rig.backend.applied, report["unfinished"]
+            report["backtest"] = score(conversations, applied, changes, unfinished)
         print(json.dumps(report) if options.json else _in_words(report), flush=True)
         if options.keep:
-            _keep(rig.stack)
+            _keep(rig.stack.ui_url, rig.environ)
     return int(any(report[name] for name in ("duplicate_writes", "refused_requests", "failed")))
 
 
@@ -40,6 +46,7 @@ def _options() -> argparse.Namespace:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="a JSON file of τ-bench trajectories")
     add("--faults", action="store_true", help="add 504s, 429s, lost acknowledgements and kills")
+    add("--backtest", action="store_true", help="afterwards, try the policy's rules on the journal")
     add("--json", action="store_true", help="print the report as one JSON object")
     add("--seed", type=int, default=0, metavar="N", help="where the faults fall (default: 0)")
     add("--limit", type=count, metavar="N", help="play only the first N conversations")
@@ -55,13 +62,14 @@ def _in_words(report: dict[str, Any]) -> str:
         [f"{name.replace('_', ' '):<32}{value:>7}" for name, value in counts.items()]
         + [f"{id} {outcome}" for id, outcome in report["unfinished"].items()]
         + [f"refused: {why}" for why in report["refusals"]]
+        + (["", in_words(report["backtest"])] if "backtest" in report else [])
     )
 
 
-def _keep(stack: Stack) -> None:
-    exports = "".join(f"export {name}={value}\n" for name, value in stack.environ.items())
+def _keep(ui_url: str, environ: dict[str, str]) -> None:
+    exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in environ.items())
     with suppress(KeyboardInterrupt):
-        print(f"Temporal UI: {stack.ui_url}\n{exports}Ctrl-C stops it.", file=sys.stderr)
+        print(f"Temporal UI: {ui_url}\n{exports}Ctrl-C stops it.", file=sys.stderr)
         signal.pause()
 
 

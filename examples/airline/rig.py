@@ -11,12 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from agent import build_agent
 from backend import Backend
 from endpoint import Endpoint
 from faults import Faults
 from recording import CONVERSATIONS, Conversation
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+from rules import GROUNDED, enforce
 from workers import Workers
 
 from interlock import Client, RunFailed, RunParked
@@ -32,6 +34,7 @@ class Rig:
     backend: Backend
     workers: Workers
     faults: Faults
+    environ: dict[str, str]  # what a command needs to work on this replay
 
 
 @contextmanager
@@ -46,15 +49,13 @@ def start(conversations: list[Conversation], faults: Faults) -> Iterator[Rig]:
         endpoint = exits.enter_context(Endpoint(conversations, faults, backend.advance))
         (copy := folder / "conversations.json").write_bytes(CONVERSATIONS.dump_json(conversations))
         exits.callback(workers.close)
-        workers.start(
-            WORKERS,
-            {
-                "AIRLINE_CONVERSATIONS": str(copy),
-                "AIRLINE_MODEL_URL": endpoint.url,
-                "AIRLINE_BACKEND_URL": backend.url,
-            },
-        )
-        yield Rig(stack, endpoint, backend, workers, faults)
+        environ = {
+            "AIRLINE_CONVERSATIONS": str(copy),
+            "AIRLINE_MODEL_URL": endpoint.url,
+            "AIRLINE_BACKEND_URL": backend.url,
+        }
+        workers.start(WORKERS, environ)
+        yield Rig(stack, endpoint, backend, workers, faults, stack.environ | environ)
 
 
 async def play(rig: Rig, conversations: Sequence[Conversation], concurrency: int) -> dict[str, Any]:
@@ -62,10 +63,11 @@ async def play(rig: Rig, conversations: Sequence[Conversation], concurrency: int
     progress = Progress(*columns, console=Console(stderr=True))
     bar = progress.add_task("Conversations", total=len(conversations))
     seats = asyncio.Semaphore(concurrency)
+    approved: list[str] = []
 
     async def take_turn(client: Client, conversation: Conversation) -> tuple[str, str]:
         async with seats:
-            outcome = await _converse(client, conversation)
+            outcome = await _converse(client, conversation, approved)
         progress.advance(bar)
         return outcome
 
@@ -92,6 +94,7 @@ async def play(rig: Rig, conversations: Sequence[Conversation], concurrency: int
         **{outcome: counts[outcome] for outcome in ("completed", "parked", "failed", "empty")},
         "writes": rig.backend.writes,
         "duplicate_writes": rig.backend.duplicate_writes,
+        "approved_repeats": len(approved),
         "refused_requests": len(refusals),
         "faults": dict(rig.faults.injected),
         "unfinished": {id: f"{outcome}: {why}" for id, (outcome, why) in outcomes.items() if why},
@@ -100,16 +103,35 @@ async def play(rig: Rig, conversations: Sequence[Conversation], concurrency: int
     }
 
 
-async def _converse(client: Client, conversation: Conversation) -> tuple[str, str]:
+async def backtest(rig: Rig, conversations: Sequence[Conversation]) -> list[Any]:
+    """The verdicts in this replay's journal that the rules would change."""
+    agent = enforce(build_agent(conversations, rig.endpoint.url, rig.backend.url, GROUNDED))
+    async with await Client.connect() as client:
+        return await client.backtest([agent], limit=len(conversations))
+
+
+async def _converse(
+    client: Client, conversation: Conversation, approved: list[str]
+) -> tuple[str, str]:
     """Return how the conversation ended, and why if it did not finish."""
     if not conversation.replies:
         return "empty", ""
     id, (first, *rest) = conversation.id, conversation.prompts
+
+    async def answer() -> None:
+        # A write that is made again waits for a person. In the recording it ran, so approve it.
+        while (await client.wait(id)).phase == "awaiting_approval":
+            for approval in await client.approvals.list(run_id=id):
+                await client.approvals.approve(approval.id, by="replay")
+                approved.append(approval.id)
+        await client.result(id)
+
     try:
-        await client.run("airline", first, id=id)
+        await client.start("airline", first, id=id)
+        await answer()
         for text in rest:
             await client.send(id, text)
-            await client.result(id)
+            await answer()
         await client.close(id)
         await client.result(id)
     except RunParked as parked:
