@@ -50,10 +50,14 @@ RECORDING = [
         user("Again, please."),
         calls(CANCEL, ("look", {"code": "B1"}, "cancelled")),
         calls(CANCEL),  # held back by the runtime
-        calls(("book_reservation", TRIP, "B2")),
+        calls(("book_reservation", TRIP, "B2")),  # waits for approval
         reply("Booked again."),
         user("Bye."),
-    ),
+    )
+    | {
+        "reward": 1.0,
+        "info": {"task": {"actions": [{"name": "book_reservation", "kwargs": TRIP}]}},
+    },
     entry(
         user("Hello."),
         calls(("send_certificate", '{"amount": ', "Error: not JSON")),
@@ -76,6 +80,7 @@ OUTCOME = {
     "empty": 1,
     "writes": 4,
     "duplicate_writes": 0,
+    "approved_repeats": 1,
     "refusals": [],
     "unfinished": {"2-task-1-trial-0": "parked: fixation"},
 }
@@ -99,12 +104,21 @@ def replay(file, *options):
 
 
 @pytest.mark.parametrize("options", [[], ["--faults"]], ids=["clean", "faults"])
-def test_every_write_is_applied_once(file, options):
-    done = replay(file, "--json", *options)
+def test_every_write_is_applied_once_and_backtested(file, options):
+    done = replay(file, "--json", "--backtest", *options)
     assert done.returncode == 0, done.stdout + done.stderr
     report = json.loads(done.stdout)
     assert {name: report[name] for name in OUTCOME} == OUTCOME
     assert {bool(count) for count in report["faults"].values()} == {bool(options)}
+    scored = report["backtest"]
+    assert [(each["step"], each["kind"], each["rule"]) for each in scored["stopped"]] == [
+        (2, "expected", "confirmed"),
+        (4, "unexpected", "looked_up"),
+        (7, "unscored", "compensation"),
+    ]
+    # One booking is expected, so the second is not.
+    assert scored["writes"]["unexpected"] == {"deny": 1, "ask": 0, "park": 0, "allow": 1}
+    assert scored["solved_unfinished"] == {}
 
 
 @pytest.mark.parametrize(
