@@ -3,49 +3,26 @@
 import os
 from collections.abc import Collection, Sequence
 from inspect import Parameter, Signature
-from pathlib import Path
 from typing import Any
 
 import httpx2
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
-from recording import CONVERSATIONS, WRITES, Call, Conversation
+from recording import WRITES, Call, Conversation
 from signatures import parameters
 
-from interlock import (
-    Agent,
-    InterlockError,
-    Limits,
-    Retry,
-    ToolContext,
-    ToolError,
-    check_response,
-    tool,
-)
+from interlock import Agent, Limits, Retry, ToolContext, ToolError, check_response, tool
 from interlock.agents.tool import Tool
 
 # More than the default of 5, because a worker's death costs an attempt of every call that it held.
 RETRY = Retry(max_attempts=8)
-
-
-def from_environment(grounded: Collection[str] = ()) -> Agent:
-    """The agent of the replay that set these variables."""
-    try:
-        file, model_url, backend_url = (
-            os.environ[f"AIRLINE_{name}"] for name in ("CONVERSATIONS", "MODEL_URL", "BACKEND_URL")
-        )
-    except KeyError as name:
-        raise InterlockError(
-            f"{name} is not set. Run `replay.py FILE --keep` and paste the lines that it prints."
-        ) from None
-    conversations = CONVERSATIONS.validate_json(Path(file).read_bytes())
-    return build_agent(conversations, model_url, backend_url, grounded)
+NOWHERE = "http://unused.invalid"  # a backtest calls neither the model nor a tool
 
 
 def build_agent(
     conversations: Sequence[Conversation],
-    model_url: str,
-    backend_url: str,
+    model_url: str = NOWHERE,
+    backend_url: str = NOWHERE,
     grounded: Collection[str] = (),
 ) -> Agent:
     """`grounded` names the arguments of writes that the model may not make up."""

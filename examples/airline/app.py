@@ -3,9 +3,10 @@
 import os
 import threading
 
-from agent import from_environment
+from agent import build_agent
+from recording import load_copy
 
-agent = from_environment()
+agent = build_agent(load_copy(), os.environ["AIRLINE_MODEL_URL"], os.environ["AIRLINE_BACKEND_URL"])
 
 
 def _exit_with_the_replay() -> None:

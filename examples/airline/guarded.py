@@ -1,6 +1,7 @@
-"""The airline agent with its rules: the APP for `interlock backtest`, after `replay.py --keep`."""
+"""The airline agent with its rules: the APP for `interlock backtest`, on a replay's journal."""
 
-from agent import from_environment
+from agent import build_agent
+from recording import load_copy
 from rules import GROUNDED, enforce
 
-agent = enforce(from_environment(GROUNDED))
+agent = enforce(build_agent(load_copy(), grounded=GROUNDED))

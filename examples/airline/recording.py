@@ -2,6 +2,7 @@
 
 import json
 import keyword
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -74,6 +75,7 @@ class Conversation:
 
 
 CONVERSATIONS = TypeAdapter(list[Conversation])
+COPY = "conversations.json"  # what a replay plays, in its folder: the tools are typed from it
 
 # The runtime does the same, because Postgres cannot hold NUL.
 _Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", "\ufffd"))]
@@ -121,6 +123,18 @@ def load(path: Path) -> list[Conversation]:
     if not entries:
         raise InterlockError(f"{path} holds no conversations. {_FORMAT}")
     return [_conversation(index, entry) for index, entry in enumerate(entries)]
+
+
+def load_copy() -> list[Conversation]:
+    """Those of the replay that the environment names, or else of the one saved in this folder."""
+    path = Path(os.environ.get("AIRLINE_CONVERSATIONS", COPY))
+    try:
+        return CONVERSATIONS.validate_json(path.read_bytes())
+    except (OSError, ValidationError):
+        raise InterlockError(
+            f"{path.absolute()} is not a replay's. Run `replay.py FILE --save FOLDER`, and then "
+            "this command in FOLDER."
+        ) from None
 
 
 def parse_arguments(raw: str) -> dict[str, Any] | None:

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import json
+import os
 import shlex
 import signal
 import sys
@@ -24,10 +25,10 @@ def main() -> int:
     # Takes seconds, which a mistyped command should not wait for.
     from rig import backtest, play, start
 
-    with start(conversations, faults) as rig:
+    with start(conversations, faults, options.save) as rig:
         report = asyncio.run(play(rig, conversations, options.concurrency))
         if options.backtest:
-            changes = asyncio.run(backtest(rig, conversations))
+            changes = asyncio.run(backtest(conversations))
             applied, unfinished = rig.backend.applied, report["unfinished"]
             report["backtest"] = score(conversations, applied, changes, unfinished)
         print(json.dumps(report) if options.json else _in_words(report), flush=True)
@@ -42,6 +43,12 @@ def _options() -> argparse.Namespace:
             raise argparse.ArgumentTypeError("give a whole number of 1 or more")
         return int(text)
 
+    def new_folder(text: str) -> Path:
+        # On an earlier replay's journal, every run would return its outcome and write nothing.
+        if os.path.lexists(text):
+            raise argparse.ArgumentTypeError(f"{text} exists. Name a new folder")
+        return Path(text).absolute()
+
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="a JSON file of τ-bench trajectories")
@@ -51,6 +58,7 @@ def _options() -> argparse.Namespace:
     add("--seed", type=int, default=0, metavar="N", help="where the faults fall (default: 0)")
     add("--limit", type=count, metavar="N", help="play only the first N conversations")
     add("--concurrency", type=count, default=20, metavar="N", help="how many at once (default: 20)")
+    add("--save", type=new_folder, metavar="FOLDER", help="leave the journal in this new folder")
     add("--keep", action="store_true", help="afterwards, leave the servers up until Ctrl-C")
     return parser.parse_args()
 

@@ -15,7 +15,7 @@ from agent import build_agent
 from backend import Backend
 from endpoint import Endpoint
 from faults import Faults
-from recording import CONVERSATIONS, Conversation
+from recording import CONVERSATIONS, COPY, Conversation
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from rules import GROUNDED, enforce
@@ -23,6 +23,8 @@ from workers import Workers
 
 from interlock import Client, RunFailed, RunParked
 from interlock.embedded import Stack
+from interlock.journal.views import Change
+from interlock.settings import STACK_FOLDER
 
 WORKERS = 2
 
@@ -38,16 +40,16 @@ class Rig:
 
 
 @contextmanager
-def start(conversations: list[Conversation], faults: Faults) -> Iterator[Rig]:
+def start(conversations: list[Conversation], faults: Faults, save: Path | None) -> Iterator[Rig]:
     _forget_other_servers()
     with ExitStack() as exits:
-        folder = Path(exits.enter_context(tempfile.TemporaryDirectory(prefix="airline-")))
-        stack = exits.enter_context(Stack(folder / "stack"))
+        folder = save or Path(exits.enter_context(tempfile.TemporaryDirectory(prefix="airline-")))
+        stack = exits.enter_context(Stack(folder / STACK_FOLDER))
         os.environ.update(stack.environ)
         workers = Workers(folder / "workers.log")
         backend = exits.enter_context(Backend(conversations, faults, workers.kill))
         endpoint = exits.enter_context(Endpoint(conversations, faults, backend.advance))
-        (copy := folder / "conversations.json").write_bytes(CONVERSATIONS.dump_json(conversations))
+        (copy := folder / COPY).write_bytes(CONVERSATIONS.dump_json(conversations))
         exits.callback(workers.close)
         environ = {
             "AIRLINE_CONVERSATIONS": str(copy),
@@ -103,11 +105,11 @@ async def play(rig: Rig, conversations: Sequence[Conversation], concurrency: int
     }
 
 
-async def backtest(rig: Rig, conversations: Sequence[Conversation]) -> list[Any]:
+async def backtest(conversations: Sequence[Conversation]) -> list[Change]:
     """The verdicts in this replay's journal that the rules would change."""
-    agent = enforce(build_agent(conversations, rig.endpoint.url, rig.backend.url, GROUNDED))
+    agent = enforce(build_agent(conversations, grounded=GROUNDED))
     async with await Client.connect() as client:
-        return await client.backtest([agent], limit=len(conversations))
+        return (await client.backtest([agent], limit=len(conversations))).changes
 
 
 async def _converse(
