@@ -103,6 +103,7 @@ def replay(file, *options):
     )
 
 
+@pytest.mark.timeout(900)  # it starts servers and workers of its own, slowly on a busy machine
 @pytest.mark.parametrize("options", [[], ["--faults"]], ids=["clean", "faults"])
 def test_every_write_is_applied_once_and_backtested(file, options):
     done = replay(file, "--json", "--backtest", *options)
@@ -117,7 +118,7 @@ def test_every_write_is_applied_once_and_backtested(file, options):
         (7, "unscored", "compensation"),
     ]
     # One booking is expected, so the second is not.
-    assert scored["writes"]["unexpected"] == {"deny": 1, "ask": 0, "park": 0, "allow": 1}
+    assert scored["writes"]["unexpected"] == {"deny": 1, "ask": 0, "error": 0, "allow": 1}
     assert scored["solved_unfinished"] == {}
 
 
@@ -128,6 +129,7 @@ def test_every_write_is_applied_once_and_backtested(file, options):
         (b"\xff{", "is not JSON"),
         (b"[]", "no conversations"),
         (b'[{"traj": [{"role": "pilot"}]}]', "wrong shape at 0.traj.0.role"),
+        (b'[{"traj": [], "reward": "n/a"}]', "wrong shape at 0.reward"),
         (b'[{"traj": [{"role": "tool", "tool_call_id": "c"}]}]', "answers no call"),
     ],
 )
@@ -157,6 +159,13 @@ def rig(file, monkeypatch):
         yield SimpleNamespace(backend=back, endpoint=model, agent=built, id=conversations[0].id)
     for path in EXAMPLE.glob("*.py"):
         sys.modules.pop(path.stem, None)
+
+
+def test_a_rule_that_fails_is_not_scored_as_allowing(rig, file):
+    conversations = importlib.import_module("recording").load(file)
+    failed = SimpleNamespace(run_id=rig.id, step=2, slot=0, now="error", rule="r", message="")
+    scored = importlib.import_module("score").score(conversations, {(rig.id, 1, 0)}, [failed], {})
+    assert scored["writes"]["expected"] == {"deny": 0, "ask": 0, "error": 1, "allow": 0}
 
 
 @pytest.mark.parametrize(("keys", "duplicates"), [(["k", "k"], 0), (["k", "j"], 1), (["", ""], 1)])

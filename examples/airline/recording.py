@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, FiniteFloat, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from interlock import InterlockError
@@ -98,10 +98,15 @@ class _Message(BaseModel):
     tool_call_id: _Text | None = None
 
 
+class _Action(BaseModel):
+    name: str
+    kwargs: dict[str, Any]
+
+
 class _Entry(BaseModel):
     task_id: Any = None
     trial: Any = None
-    reward: Any = None
+    reward: FiniteFloat | None = None
     info: Any = None
     traj: list[_Message]
 
@@ -186,10 +191,10 @@ def _conversation(index: int, entry: _Entry) -> Conversation:
 def _expected(info: Any) -> list[tuple[str, dict[str, Any]]] | None:
     try:
         return [
-            (str(each["name"]), {_parameter(name): value for name, value in each["kwargs"].items()})
-            for each in info["task"]["actions"]
+            (each.name, {_parameter(name): value for name, value in each.kwargs.items()})
+            for each in map(_Action.model_validate, info["task"]["actions"])
         ]
-    except (LookupError, TypeError, AttributeError):
+    except (LookupError, TypeError, ValidationError):
         return None
 
 

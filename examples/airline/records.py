@@ -25,7 +25,6 @@ class Flight(Record):
     origin: str | None = None
     destination: str | None = None
     status: str | None = None
-    prices: dict[str, float] = {}
 
     @property
     def key(self) -> tuple[str | None, Date | None]:
@@ -40,7 +39,6 @@ class Passenger(Record):
 
 class Payment(Record):
     payment_id: str = ""
-    amount: float | None = None
 
 
 class Profile(Record):

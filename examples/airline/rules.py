@@ -20,7 +20,6 @@ FREE_BAGS = {
     "silver": {"basic_economy": 1, "economy": 2, "business": 3},
     "gold": {"basic_economy": 2, "economy": 3, "business": 3},
 }
-BAG_PRICE, INSURANCE_PRICE = 50, 30
 PAYMENT_LIMITS = {"certificate": 1, "credit_card": 1, "gift_card": 3}
 GROUNDED = ("user_id", "reservation_id", "payment_id")  # typed `Grounded[str]` in every write
 
@@ -141,20 +140,6 @@ def payment_mix(facts: Facts, write: Write):
     for kind, limit in PAYMENT_LIMITS.items():
         if (used := sum(id.startswith(kind) for id in write.payment_ids)) > limit:
             return deny(f"A reservation takes at most {limit} of kind {kind}, not {used}.")
-
-
-@rule(BOOK)
-def price(facts: Facts, write: Write):
-    offers = [facts.offer(each) for each in write.flights]
-    fares = [offer.prices.get(write.cabin) if offer else None for offer in offers]
-    amounts = [each.amount for each in write.payment_methods]
-    needed = [*fares, *amounts, write.insurance, write.nonfree_baggages]
-    if None in needed or not (fares and amounts and write.passengers):
-        return None
-    each = sum(fares) + INSURANCE_PRICE * write.insurance
-    total = each * len(write.passengers) + BAG_PRICE * write.nonfree_baggages
-    if abs(sum(amounts) - total) >= 0.01:
-        return deny(f"Fares, bags and insurance come to ${total:g}, not ${sum(amounts):g}.")
 
 
 # Changing

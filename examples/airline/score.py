@@ -8,7 +8,7 @@ from faults import Site
 from recording import Call, Conversation
 
 KINDS = ("unexpected", "expected", "unscored")  # the last: the file lists no expected calls
-VERDICTS = ("deny", "ask", "park", "allow")
+VERDICTS = ("deny", "ask", "error", "allow")
 
 
 def score(
@@ -25,7 +25,7 @@ def score(
     for conversation in conversations:
         for site, call, kind in _writes(conversation, applied):
             change = by_site.pop(site, None)
-            verdict = change.now if change and change.now in VERDICTS else "allow"
+            verdict = change.now if change else "allow"
             writes[kind][verdict] += 1
             if verdict != "allow":
                 stopped.append(
@@ -37,7 +37,7 @@ def score(
                         "tool": call.tool,
                         "arguments": call.arguments,
                         "verdict": verdict,
-                        "rule": change.rule or "grounding",
+                        "rule": change.rule or "arguments",
                         "message": change.message,
                     }
                 )

@@ -83,7 +83,7 @@ def trip(**changes):
     return "get_reservation_details", R1, record | changes
 
 
-NEW, VIA, ON = leg("F3", "AB", prices={"economy": 100}), leg("F4", "AC"), leg("F5", "CB")
+NEW, VIA, ON = leg("F3", "AB"), leg("F4", "AC"), leg("F5", "CB")
 LATE = leg("F6", "AB", status="delayed")
 SEARCHES = [
     ("search_direct_flight", {"date": "2024-05-20"}, [NEW | {"date": None}, LATE]),
@@ -132,7 +132,6 @@ def send(amount):
         (book(total_baggages=2), "deny bag_allowance"),
         (book(("credit_card_1", 150), nonfree_baggages=1), "deny bag_allowance"),
         (book(("credit_card_1", 180), total_baggages=2, nonfree_baggages=1, insurance="yes"), ""),
-        (book(insurance="yes"), "deny price"),
         (book(flights=[LATE]), "deny flights_available"),
         (book(flights=[NEW | {"date": "2024-05-14"}]), "deny flights_available"),
     ],
