@@ -104,8 +104,8 @@ class _Action(BaseModel):
 
 
 class _Entry(BaseModel):
-    task_id: Any = None
-    trial: Any = None
+    task_id: int | str | None = None
+    trial: int | str | None = None
     reward: FiniteFloat | None = None
     info: Any = None
     traj: list[_Message]
