@@ -1,9 +1,174 @@
 """`interlock audit` and `interlock prune`."""
 
+import csv
+import json
+import re
+import sys
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from enum import StrEnum, auto
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
+
+from interlock.cli import output
+from interlock.cli.shared import AgentFilter, Json, read_period, with_client
+from interlock.core.errors import Refused
+
+if TYPE_CHECKING:
+    from interlock.client import Client, Verification
 
 app = typer.Typer(help="Check and export the audit trail.", no_args_is_help=True)
 
+Events = AsyncIterator[dict[str, Any]]
 
-def prune() -> None:
-    raise NotImplementedError
+_MOMENT = "2026-01-31, 2026-01-31T09:00+01:00, or 30d for so long ago"
+# Some spreadsheets skip leading blanks, and some take the full-width signs too.
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
+
+
+class Format(StrEnum):
+    JSONL = auto()
+    CSV = auto()
+
+
+@app.command()
+def verify(
+    run_id: Annotated[str | None, typer.Argument(metavar="[RUN]", help="Default: all.")] = None,
+    retention: Annotated[
+        str | None, typer.Option(help="Also find runs pruned sooner than this, such as 90d.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Check events against their hashes and Temporal's history. Exits with 1 on a finding."""
+    period = None if retention is None else read_period(retention, "--retention")
+    report = with_client(lambda client: client.audit.verify(run_id, retention=period))
+    if as_json:
+        output.print_json(report)
+    else:
+        _print_verification(report)
+    raise typer.Exit(1 if report.findings else 0)
+
+
+@app.command()
+def export(
+    format: Annotated[Format, typer.Option(help="JSON Lines or CSV.")] = Format.JSONL,
+    run: Annotated[str | None, typer.Option(help="Only those of this run.")] = None,
+    agent: AgentFilter = None,
+    tenant: Annotated[str | None, typer.Option(help="Only those of this tenant.")] = None,
+    since: Annotated[str | None, typer.Option(help=f"From {_MOMENT}. UTC unless stated.")] = None,
+    until: Annotated[str | None, typer.Option(help="Up to, and without, this moment.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array.")] = False,
+) -> None:
+    """Print events, by run and then in order, with their hashes."""
+    if as_json and format is Format.CSV:
+        raise typer.BadParameter("Choose either --json or --format csv.")
+    start, end = _moment(since, "--since"), _moment(until, "--until")
+    write = _write_csv if format is Format.CSV else _write_array if as_json else _write_lines
+
+    async def work(client: "Client") -> None:
+        await write(
+            client.audit.export(run_id=run, agent=agent, tenant=tenant, since=start, until=end)
+        )
+        sys.stdout.flush()
+
+    with_client(work)
+
+
+def prune(
+    older_than: Annotated[
+        str, typer.Option(metavar="DURATION", help="Since a run's last event, such as 90d.")
+    ],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove the events and transcripts of old, ended runs. No write can happen twice for it."""
+    period = read_period(older_than, "--older-than")
+    done = with_client(lambda client: client.audit.prune(period, dry_run=dry_run))
+    if as_json:
+        output.print_json(done.model_dump(mode="json") | {"dry_run": dry_run})
+        return
+    output.say(
+        f"{'Would prune' if dry_run else 'Pruned'} {_count(done.runs, 'run')} with "
+        f"{_count(done.events, 'event')}, from before {output.when(done.before)}."
+    )
+    if done.spared:
+        output.say(
+            f"{'Would spare' if dry_run else 'Spared'} {_count(done.spared, 'old run')}: "
+            "open, or with an open dead letter or an unresolved write."
+        )
+
+
+def _print_verification(report: "Verification") -> None:
+    if report.findings:
+        rows = [(each.run_id, each.kind, each.message) for each in report.findings]
+        output.print_table(("RUN", "FINDING", "DETAIL"), rows)
+    output.say(
+        f"Checked {_count(report.events, 'event')} of {_count(report.runs, 'run')}: ",
+        (_count(len(report.findings), "finding"), "red" if report.findings else "green"),
+        ".",
+    )
+    if report.forgotten:
+        output.say(
+            f"Temporal has forgotten {_count(report.forgotten, 'run')}, which could only be "
+            "checked internally: a wholly rewritten chain would not show."
+        )
+    if report.unwitnessed:
+        output.say(
+            f"{_count(report.unwitnessed, 'event')} came after the last head in Temporal, "
+            "and could only be checked internally."
+        )
+    if report.pruned:
+        output.say(f"Only a tombstone is left of {_count(report.pruned, 'pruned run')}.")
+
+
+async def _write_lines(events: Events) -> None:
+    async for event in events:
+        print(json.dumps(event))
+
+
+async def _write_array(events: Events) -> None:
+    first = await anext(events, None)
+    print("[" + (json.dumps(first) if first else ""), end="")
+    async for event in events:
+        print(",\n" + json.dumps(event), end="")
+    print("]")
+
+
+async def _write_csv(events: Events) -> None:
+    from interlock.journal.audit import EXPORTED
+
+    event = await anext(events, None)  # a refusal comes before anything is printed
+    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    writer.writerow(EXPORTED)
+    while event:
+        writer.writerow(_cell(name, value) for name, value in event.items())
+        event = await anext(events, None)
+
+
+def _cell(name: str, value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str) and not name.endswith("_payload"):
+        text = output.safe(value)
+    else:
+        text = json.dumps(value, ensure_ascii=False)
+        if text != output.safe(text):  # JSON's own escapes, so that the cell can still be parsed
+            text = json.dumps(value)
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def _moment(text: str | None, option: str) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        if re.fullmatch("[0-9]+[a-z]", text):
+            return datetime.now(UTC) - read_period(text, option)
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise Refused(f"{option} is a moment, such as {_MOMENT}.") from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

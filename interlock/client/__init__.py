@@ -2,7 +2,10 @@
 
 from interlock.client.client import Client
 from interlock.client.replay import Replayed
+from interlock.client.verify import Verification
+from interlock.core.findings import Finding
 from interlock.journal.feed import Update
+from interlock.journal.prune import Pruned
 from interlock.journal.registry import AgentInfo
 from interlock.journal.views import (
     Approval,
@@ -23,7 +26,10 @@ __all__ = [
     "Client",
     "DeadLetter",
     "Event",
+    "Finding",
+    "Pruned",
     "Replayed",
     "RunInfo",
     "Update",
+    "Verification",
 ]

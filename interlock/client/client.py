@@ -61,7 +61,7 @@ class Client:
     def __init__(self, connection: Connection, task_queue: str, exits: AsyncExitStack) -> None:
         self.task_queue = task_queue
         self.approvals = Approvals(connection)
-        self.audit = Audit(connection)
+        self.audit = Audit(connection, task_queue)
         self.stats = Stats(connection)
         self.dlq = DeadLetters(connection)
         self._connection = connection

@@ -25,9 +25,12 @@ CHAINED = (
 
 def link(previous: str, event: Mapping[str, Any]) -> str:
     """An event's hash. Before a run's first event, `previous` is empty."""
-    return hashlib.sha256(
-        encode([previous, *(_stable(event[name]) for name in CHAINED)]).encode()
-    ).hexdigest()
+    return hashlib.sha256(encode([previous, *chained(event).values()]).encode()).hexdigest()
+
+
+def chained(event: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that are hashed, in the order and the spelling in which they are."""
+    return {name: _stable(event[name]) for name in CHAINED}
 
 
 def _stable(value: Any) -> Any:

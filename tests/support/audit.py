@@ -57,6 +57,9 @@ def sql(database_url, query, *parameters):
 def flaws(database_url):
     """What is wrong with the journal: each flaw, and the runs that have it."""
     every = " UNION ALL ".join(f"SELECT %s, * FROM ({query}) f(run)" for query in FLAWS.values())
+    # A pruned run has no events left to judge.
+    every = f"""SELECT * FROM ({every}) found WHERE run NOT IN (
+        SELECT id FROM workflow_runs WHERE pruned_at IS NOT NULL)"""
     found = {}
     with psycopg.connect(database_url, prepare_threshold=None) as db:
         db.execute("SET LOCAL search_path = interlock")

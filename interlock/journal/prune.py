@@ -1,0 +1,139 @@
+"""Removing what old runs said and did, and keeping what stops anything from happening twice.
+
+A pruned run keeps its row as a tombstone, so nothing that refers to a run is left dangling.
+"""
+
+import json
+from datetime import datetime, timedelta
+from itertools import accumulate
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import Connection, exists, func, select
+
+from interlock.core.payloads import OUTPUT_TOOL
+from interlock.core.sensitive import Mask
+from interlock.journal.tables import (
+    approvals,
+    attempts,
+    budgets,
+    calls,
+    charges,
+    dead_letters,
+    effects,
+    events,
+    messages,
+    runs,
+    transcript,
+)
+
+# For one transaction. A longer run goes alone, and whole.
+BATCH_RUNS = 100
+_BATCH_EVENTS = 10_000
+# A daily budget's row is made on its day, which is over everywhere by then.
+_DAY_IS_OVER = timedelta(days=2)
+
+_KEPT_EVENTS = runs.c.events - runs.c.pruned_events
+_SETTLED = (
+    runs.c.ended_at.is_not(None)
+    & ~exists().where(dead_letters.c.run_id == runs.c.id, dead_letters.c.resolved_at.is_(None))
+    & ~exists().where(effects.c.run_id == runs.c.id, effects.c.status != "applied")
+)
+
+
+class Pruned(BaseModel):
+    before: datetime  # runs whose last event is earlier than this are old
+    runs: int
+    events: int
+    spared: int  # old, but open, or with an open dead letter or an unresolved write
+
+
+def survey(db: Connection, older_than: timedelta) -> Pruned:
+    """What pruning would do now."""
+    before = db.execute(select(func.now())).scalar_one() - older_than
+    size = func.coalesce(func.sum(_KEPT_EVENTS), 0)
+    old = db.execute(select(func.count()).where(_old(before))).scalar_one()
+    due, held = db.execute(select(func.count(), size).where(_old(before), _SETTLED)).one()
+    return Pruned(before=before, runs=due, events=held, spared=max(old - due, 0))
+
+
+def batch(db: Connection, before: datetime, after: str) -> tuple[str | None, int, int]:
+    """Prune the next runs by id. Return the last id looked at, if any, and the runs and events."""
+    due = select(runs.c.id, _KEPT_EVENTS).where(_old(before), _SETTLED).order_by(runs.c.id)
+    found = db.execute(due.where(runs.c.id > after).limit(BATCH_RUNS)).all()
+    if not found:
+        return None, 0, 0
+    fitting = sum(total <= _BATCH_EVENTS for total in accumulate(size for _, size in found))
+    taken = [id for id, _ in found[: fitting or 1]]
+
+    # Every lock before any change, and in one order, so that no deadlock is possible.
+    locked = select(runs.c.id).where(runs.c.id.in_(taken)).order_by(runs.c.id)
+    db.execute(locked.with_for_update(key_share=True))
+    # Asked again: a late outcome may have opened a dead letter while we waited for a lock.
+    ids = list(db.scalars(due.where(runs.c.id.in_(taken))))
+    return taken[-1], len(ids), _empty(db, ids)
+
+
+def old_days(db: Connection, before: datetime) -> None:
+    """Remove the daily budgets of days that are over."""
+    past = budgets.c.created_at < func.least(before, func.now() - _DAY_IS_OVER)
+    db.execute(budgets.delete().where(budgets.c.run_id.is_(None), past))
+
+
+def _old(before: datetime) -> Any:
+    return (runs.c.updated_at < before) & (_KEPT_EVENTS > 0)
+
+
+def _empty(db: Connection, ids: list[str]) -> int:
+    db.execute(select(func.set_config("interlock.pruning", "on", True)))
+    removed = db.execute(events.delete().where(events.c.run_id.in_(ids))).rowcount
+    for table in (transcript, attempts, approvals, dead_letters, budgets):
+        db.execute(table.delete().where(table.c.run_id.in_(ids)))
+    # Their ids stay, so that a message that is delivered again is still known.
+    db.execute(messages.update().where(messages.c.run_id.in_(ids)).values(text=None))
+    _keep_claims(db, ids)
+    masked = select(runs.c.id, runs.c.mask, runs.c.output).where(runs.c.mask.is_not(None))
+    for id, mask, output in db.execute(masked.where(runs.c.id.in_(ids))).all():
+        _forget_sensitive(db, id, mask, output)
+    db.execute(
+        runs.update()
+        .where(runs.c.id.in_(ids))
+        .values(
+            input=None,
+            unobserved=None,
+            pruned_at=func.now(),
+            pruned_events=runs.c.events,
+            pruned_head=runs.c.head,
+        )
+    )
+    return removed
+
+
+def _keep_claims(db: Connection, ids: list[str]) -> None:
+    """Cut writes down to what a later call is judged by: identity, digest, result and charges."""
+    mine = effects.c.run_id.in_(ids)
+    # Charges of a tenant or a principal stay even past their window, which a deploy may lengthen.
+    of_a_run = charges.c.scope.startswith('["run"')
+    db.execute(charges.delete().where(of_a_run, charges.c.key == effects.c.key, mine))
+    charged = exists().where(charges.c.key == effects.c.key)
+    db.execute(effects.delete().where(mine, effects.c.identity.is_(None), ~charged))
+    db.execute(effects.update().where(mine).values(arguments=None))
+
+    holds = exists().where(effects.c.key == calls.c.key, effects.c.identity.is_not(None))
+    db.execute(calls.delete().where(calls.c.run_id.in_(ids), ~holds))
+    bare = {"raw": "{}", "arguments": None, "charges": None}
+    db.execute(calls.update().where(calls.c.run_id.in_(ids)).values(bare))
+
+
+def _forget_sensitive(db: Connection, run_id: str, stored: dict[str, Any], output: Any) -> None:
+    mask = Mask(stored)
+    mine = calls.c.run_id == run_id
+    results = select(calls.c.key, calls.c.tool, calls.c.result).where(calls.c.result.is_not(None))
+    for key, tool, text in db.execute(results.where(mine)).all():
+        # A masked result is not what the tool gave. With none, a repeat is told `already_done`.
+        if mask.hide(f"result of {tool}", result := json.loads(text)) != result:
+            db.execute(calls.delete().where(mine, calls.c.key == key))
+    hidden = mask.hide(f"output of {OUTPUT_TOOL}", output)
+    shown = mask.words(output) if isinstance(output, str) else hidden
+    forgotten: dict[str, Any] = stored | {"values": []}
+    db.execute(runs.update().where(runs.c.id == run_id).values(output=shown, mask=forgotten))
