@@ -1,0 +1,1 @@
+"""The targets of size, length and load."""
