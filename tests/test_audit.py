@@ -181,6 +181,7 @@ async def test_open_reset_and_terminated_runs_verify_while_workers_write(world, 
         paid = asyncio.gather(*(finished(world) for _ in range(4)))
         while not paid.done():
             assert await found(world) == []
+            await asyncio.wait([paid], timeout=0.2)
         await world.reset(run := paid.result()[0])
         await world.handle(run).result()
         await world.handle(chat).terminate()

@@ -10,7 +10,7 @@ from interlock.client.verify import Verification, Verifier
 from interlock.core.errors import Refused
 from interlock.core.policy import Duration, is_amount
 from interlock.core.text import clean
-from interlock.journal import audit, prune, views
+from interlock.journal import audit, prune, tallies, views
 from interlock.journal.prune import Pruned
 
 _LONGEST = timedelta(days=365_000)
@@ -69,6 +69,7 @@ class Audit:
         due = await self._journal.transact(partial(prune.survey, older_than=period))
         if dry_run:
             return due
+        await tallies.catch_up(self._journal)  # statistics are counted from the events
         done = due.model_copy(update={"runs": 0, "events": 0})
         after: str | None = ""
         while after is not None:
