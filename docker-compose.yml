@@ -8,6 +8,10 @@ x-set-up: &set-up
   volumes:
     - ./deploy:/deploy:ro
 
+x-telemetry: &telemetry
+  profiles: [telemetry]
+  restart: unless-stopped
+
 x-health: &health
   interval: 2s
   timeout: 5s
@@ -103,18 +107,75 @@ services:
     environment:
       TEMPORAL_ADDRESS: temporal:7233
       INTERLOCK_DATABASE_URL: postgresql://interlock:${POSTGRES_PASSWORD:-interlock}@postgres:5432/interlock
+      INTERLOCK_WORKER_LISTEN: 0.0.0.0:9464
       # These pass through if they are set.
       INTERLOCK_TASK_QUEUE:
       INTERLOCK_POOL_SIZE:
+      INTERLOCK_LOG_FORMAT:
+      INTERLOCK_LOG_LEVEL:
+      OTEL_EXPORTER_OTLP_ENDPOINT:
+      OTEL_EXPORTER_OTLP_TRACES_ENDPOINT:
+      OTEL_EXPORTER_OTLP_HEADERS:
       OPENAI_API_KEY:
       OPENAI_BASE_URL:
       ANTHROPIC_API_KEY:
       ANTHROPIC_BASE_URL:
+    healthcheck:
+      <<: *health
+      interval: 10s
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request as http; http.urlopen("http://127.0.0.1:9464/readyz")
     depends_on:
       postgres:
         condition: service_healthy
       temporal-namespace:
         condition: service_completed_successfully
 
+  # The profile `telemetry`. See docs/telemetry.md.
+  collector:
+    <<: *telemetry
+    image: otel/opentelemetry-collector-contrib:0.139.0
+    command: [--config=/deploy/collector.yaml]
+    ports:
+      - 127.0.0.1:${OTLP_GRPC_PORT:-4317}:4317
+      - 127.0.0.1:${OTLP_HTTP_PORT:-4318}:4318
+    volumes:
+      - ./deploy:/deploy:ro
+
+  jaeger:
+    <<: *telemetry
+    image: jaegertracing/jaeger:2.11.0
+    ports:
+      - 127.0.0.1:${JAEGER_PORT:-16686}:16686
+
+  prometheus:
+    <<: *telemetry
+    image: prom/prometheus:v3.5.0
+    command: [--config.file=/deploy/prometheus.yaml, --storage.tsdb.path=/prometheus]
+    ports:
+      - 127.0.0.1:${PROMETHEUS_PORT:-9090}:9090
+    volumes:
+      - ./deploy:/deploy:ro
+      - prometheus:/prometheus
+
+  grafana:
+    <<: *telemetry
+    image: grafana/grafana:12.2.1
+    environment:
+      # Anyone who reaches the port may look, and there is no account with a default password.
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /deploy/grafana/dashboard.json
+    ports:
+      - 127.0.0.1:${GRAFANA_PORT:-3000}:3000
+    volumes:
+      - ./deploy:/deploy:ro
+      - ./deploy/grafana/datasources.yaml:/etc/grafana/provisioning/datasources/interlock.yaml:ro
+      - ./deploy/grafana/dashboards.yaml:/etc/grafana/provisioning/dashboards/interlock.yaml:ro
+
 volumes:
   postgres:
+  prometheus:

@@ -22,13 +22,14 @@ def demo(
         str | None, typer.Option(help="A real model, as provider:name. Default: a scripted one.")
     ] = None,
     keep: Annotated[bool, typer.Option("--keep", help="Leave the Temporal UI up.")] = False,
+    listen: Listen = None,
 ) -> None:
     """Watch a refund agent come through a denial, a lost reply, a kill and an outage."""
     from interlock.cli.timeline import sentence
     from interlock.demo import Screen, run_demo
 
     screen = Screen(output.say, output.print_table, sentence)
-    raise typer.Exit(0 if run_demo(model, keep, screen) else 1)
+    raise typer.Exit(0 if run_demo(model, keep, screen, listen) else 1)
 
 
 def dev(app: Annotated[str | None, typer.Argument(help=APP)] = None, listen: Listen = None) -> None:

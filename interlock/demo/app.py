@@ -4,6 +4,7 @@ import json
 import os
 from typing import Any
 
+from interlock import Price
 from interlock.demo.refunds import refund_agent
 from interlock.demo.tickets import DUPLICATE, GREEDY, TOTALS
 from interlock.testing.scripted import Line, ScriptedModel, answer, call
@@ -29,4 +30,7 @@ def _resolve(heard: list[Any]) -> Line:
     return answer(refund_id=refund_id, reply="Refunded." if refund_id else "Not refunded.")
 
 
-agent = refund_agent(os.environ.get("INTERLOCK_DEMO_MODEL") or ScriptedModel(_script))
+if model := os.environ.get("INTERLOCK_DEMO_MODEL"):
+    agent = refund_agent(model)
+else:  # a script costs nothing: the price is made up, so that the cost metric has figures
+    agent = refund_agent(ScriptedModel(_script), Price(input=1, output=4))

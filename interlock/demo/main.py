@@ -27,7 +27,7 @@ _WORKER_SECONDS = 90
 _READING_SECONDS = 1.5
 
 
-def run_demo(model: str | None, keep: bool, screen: Screen) -> bool:
+def run_demo(model: str | None, keep: bool, screen: Screen, listen: str | None) -> bool:
     """Return whether it passed. It takes over the process's environment and signals."""
     if model is not None:
         _check_model(model)
@@ -48,12 +48,15 @@ def run_demo(model: str | None, keep: bool, screen: Screen) -> bool:
             stack = exits.enter_context(Stack(folder))
             ledger = exits.enter_context(Ledger(TOTALS))
             ours = {"LEDGER_URL": ledger.url, "INTERLOCK_DEMO_MODEL": model or ""}
+            ours["INTERLOCK_WORKER_LISTEN"] = listen or ""
             _isolate(folder, stack.environ | ours)
             worker = exits.enter_context(Worker(folder / "worker.log"))
             passed = asyncio.run(_play(ledger, worker, screen, scripted=model is None))
             if keep:
                 with suppress(KeyboardInterrupt):
                     _linger(stack, screen)
+            else:
+                worker.stop()
             return passed
         finally:
             for number in _STOPS:  # a second Ctrl-C must not cut the cleaning short
@@ -131,6 +134,8 @@ def _isolate(folder: Path, ours: dict[str, str]) -> None:
     profiles = folder / "temporal.toml"
     profiles.touch()
     os.environ.update(ours, TEMPORAL_CONFIG_FILE=str(profiles))
+    # The worker that gets killed does not live for the usual minute.
+    os.environ.setdefault("OTEL_METRIC_EXPORT_INTERVAL", "1000")
 
 
 def _stop_as_on_ctrl_c() -> None:

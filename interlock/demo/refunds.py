@@ -8,7 +8,7 @@ import httpx2
 from pydantic import BaseModel, Field
 from pydantic_ai.models import Model
 
-from interlock import Agent, Denial, Limits, Retry, ToolContext, check_response, deny, tool
+from interlock import Agent, Denial, Limits, Price, Retry, ToolContext, check_response, deny, tool
 
 
 class Ticket(BaseModel):
@@ -81,7 +81,7 @@ async def in_ledger(ctx: ToolContext, cents: int, result: Receipt) -> bool:
     return Receipt.model_validate(response.json()).cents == cents
 
 
-def refund_agent(model: Model | str) -> Agent:
+def refund_agent(model: Model | str, price: Price | None = None) -> Agent:
     return Agent(
         "refunds",
         model=model,
@@ -92,5 +92,6 @@ def refund_agent(model: Model | str) -> Agent:
         limits=Limits(max_steps=8),
         retry=Retry(max_attempts=3),
         timeout=60,
+        price=price,
         deps=connect,
     )

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -33,6 +34,12 @@ class Worker:
                 stdout=log,
                 stderr=log,
             )
+
+    def stop(self) -> None:
+        """Let it send the last of its telemetry."""
+        self._process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(10)
 
     def kill(self) -> None:
         self._process.kill()

@@ -12,7 +12,7 @@ from typing import Any
 from opentelemetry import trace
 from opentelemetry.context import Context
 from opentelemetry.logs import Logger, SeverityNumber
-from temporalio import activity
+from temporalio import activity, runtime
 
 from interlock.agents.agent import Agent
 from interlock.core.machine import ENDED, Phase
@@ -110,3 +110,9 @@ def log_to_stderr(format: str, level: str) -> None:
     atexit.register(writer.stop)
     logging.basicConfig(handlers=[handler])
     logging.getLogger("interlock").setLevel(level.upper())
+    if format == "json":  # or warnings and Temporal's core would write lines of their own
+        logging.captureWarnings(True)
+        forwarding = runtime.LogForwardingConfig(logging.getLogger("temporalio"))
+        core = runtime.LoggingConfig(runtime.LoggingConfig.default.filter, forwarding)
+        forwarded = runtime.Runtime(telemetry=runtime.TelemetryConfig(logging=core))
+        runtime.Runtime.set_default(forwarded, error_if_already_set=False)

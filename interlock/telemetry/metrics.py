@@ -73,6 +73,17 @@ class Metrics:
             "interlock.dead_letters.age", [partial(_backlog, 1)], "s", "Age of the oldest open one"
         )
 
+        self._start_at_zero()
+
+    def _start_at_zero(self) -> None:
+        """Prometheus sees no increase in a series that begins at one, and these events are rare."""
+        for agent in self._agents.values():
+            for name in (*agent.tools, OUTPUT_TOOL):
+                self._verifications.add(0, {AGENT: agent.name, TOOL: name, OUTCOME: "failed"})
+            for name, tool in agent.tools.items():
+                for why in ("repeat", ALREADY_DONE.code) if tool.policy.effect != "read" else ():
+                    self._suppressed.add(0, {AGENT: agent.name, TOOL: name, names.REASON: why})
+
     def observe(self, run: Run, events: Sequence[Event]) -> None:
         agent = run.state.terms.agent
         for event in events:

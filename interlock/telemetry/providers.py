@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from opentelemetry.sdk.trace import Tracer
 
 _OTLP = {"http/protobuf": "otlp_proto_http", "grpc": "otlp_proto_grpc"}
+# A killed worker loses its batch. With the SDK's default that is five seconds of spans.
+_BATCH_MILLISECONDS = 200
 
 log = logging.getLogger("interlock")
 
@@ -135,8 +137,9 @@ def _tracing(exporters: list[Any]) -> trace.TracerProvider:
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
     provider = TracerProvider(resource=_resource(), shutdown_on_exit=False)
+    delay = None if _setting("BSP_SCHEDULE_DELAY") else _BATCH_MILLISECONDS
     for exporter in exporters:
-        provider.add_span_processor(BatchSpanProcessor(exporter))
+        provider.add_span_processor(BatchSpanProcessor(exporter, schedule_delay_millis=delay))
     return provider
 
 
