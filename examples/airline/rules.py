@@ -21,7 +21,9 @@ FREE_BAGS = {
     "gold": {"basic_economy": 2, "economy": 3, "business": 3},
 }
 PAYMENT_LIMITS = {"certificate": 1, "credit_card": 1, "gift_card": 3}
-GROUNDED = ("user_id", "reservation_id", "payment_id")  # typed `Grounded[str]` in every write
+# Typed `Grounded[str]` in every write. Not `user_id`: a profile does not repeat it, so one that is
+# read out of an email address would be refused even after the airline has confirmed it.
+GROUNDED = ("reservation_id", "payment_id")
 
 WAS_CANCELLED = r"(?<!\bbe )cancell?ed|(flight|airline\S*) cancell?ation|cancell?ation\b.*airline"
 WAS_DELAYED = r"delay|\blate\b"
