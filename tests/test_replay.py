@@ -62,6 +62,12 @@ async def test_what_is_no_history_is_explained(tmp_path, text):
         await replay_files([tmp_path])
 
 
+async def test_another_workflows_history_is_refused(tmp_path):
+    (tmp_path / "h.json").write_text(SAMPLE.replace('"AgentRun"', '"Checkout"'))
+    with pytest.raises(InterlockError, match=r"h\.json is the history of .* type 'Checkout'"):
+        await replay_files([tmp_path])
+
+
 async def test_live_runs_and_a_history_from_temporals_cli(
     world, serve, interlock_stack, tmp_path, id
 ):

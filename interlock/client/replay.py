@@ -67,6 +67,12 @@ async def _replay(
     replayer = Replayer(workflows=WORKFLOWS, data_converter=converter)
     outcomes = []
     async for name, history in histories:
+        kind = history.events[0].workflow_execution_started_event_attributes.workflow_type.name
+        if kind not in (RUN_WORKFLOW, QUEUE_WORKFLOW):  # it would read as a mismatch
+            raise InterlockError(
+                f"{name} is the history of a workflow of type {clip(kind, 100)!r}. Give only "
+                f"those of {RUN_WORKFLOW} and {QUEUE_WORKFLOW}."
+            )
         result = await replayer.replay_workflow(history, raise_on_replay_failure=False)
         mismatch = clip(str(result.replay_failure), 500) if result.replay_failure else None
         outcomes.append(Replayed(history=name, events=len(history.events), mismatch=mismatch))
@@ -88,7 +94,7 @@ def _read(file: Path) -> WorkflowHistory:
             f"Cannot read {file}: {error.strerror}. For a run, use --run."
         ) from None
     except (ValueError, ParseError, RecursionError, AttributeError, TypeError) as error:
-        why = clip(str(error), 200)
+        why = clip(str(error).rstrip("."), 200)
         raise InterlockError(f"{file} is not a Temporal history: {why}. {_SAVE}") from None
     started = events[0].workflow_execution_started_event_attributes
     return WorkflowHistory(started.workflow_id or file.stem, events)
