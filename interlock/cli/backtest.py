@@ -6,6 +6,7 @@ import typer
 
 from interlock.cli import output
 from interlock.cli.shared import App, Json, read_period, with_client
+from interlock.core.errors import InterlockError
 
 
 def backtest(
@@ -24,6 +25,12 @@ def backtest(
     report = with_client(
         lambda client: client.backtest(agents, run_ids=run or (), since=period, limit=limit)
     )
+    if check and not report.runs:  # or a check on the wrong journal would pass for ever
+        names = ", ".join(agent.name for agent in agents)
+        raise InterlockError(
+            f"Nothing was checked: the journal has no such runs of {names}. "
+            "Look at INTERLOCK_DATABASE_URL and --since."
+        )
     if as_json:
         output.print_json(report.changes)
     elif report.changes:

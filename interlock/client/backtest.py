@@ -13,6 +13,7 @@ from interlock.activities.faults import Park
 from interlock.activities.rules import Ruling
 from interlock.activities.runtime import context, open_deps
 from interlock.agents.agent import Agent
+from interlock.core.errors import InterlockError
 from interlock.core.keys import canonical
 from interlock.core.text import brief, clean
 from interlock.core.verdicts import REPEAT
@@ -36,23 +37,26 @@ class _Trial:
 
 
 async def backtest(journal: Journal, agents: Sequence[Agent], run_ids: list[str]) -> Backtest:
-    by_name, trials, runs = {agent.name: agent for agent in agents}, [], 0
+    by_name, trials = {agent.name: agent for agent in agents}, []
     async with AsyncExitStack() as exits:
         deps = {a.name: a.deps and await open_deps(exits, a.name, a.deps) for a in agents}
         for run_id in run_ids:
             run, memory, judged = await journal.update(run_id, recorded.read)
-            if agent := by_name.get(run.state.terms.agent):
-                run.mask.mark(agent.sensitive)
-                runs += 1
-                trials += [
-                    await _try(agent, deps[agent.name], run, memory, each)
-                    for each in judged
-                    if each.verdict["verdict"] != "repeat"  # no rule could have run it
-                ]
+            if (agent := by_name.get(run.state.terms.agent)) is None:
+                raise InterlockError(
+                    f"Run {run_id!r} belongs to the agent {run.state.terms.agent!r}, which is not "
+                    f"among those given: {', '.join(by_name)}. Backtest it with its own app."
+                )
+            run.mask.mark(agent.sensitive)
+            trials += [
+                await _try(agent, deps[agent.name], run, memory, each)
+                for each in judged
+                if each.verdict["verdict"] != "repeat"  # no rule could have run it
+            ]
     trials.sort(key=lambda trial: (trial.judged.at, trial.judged.call.slot))
     _count_quotas(trials)
     changes = [change for trial in trials if (change := _change(trial))]
-    return Backtest(runs=runs, calls=len(trials), changes=changes)
+    return Backtest(runs=len(run_ids), calls=len(trials), changes=changes)
 
 
 async def _try(agent: Agent, deps: Any, run: Run, memory: Memory, judged: Judged) -> _Trial:
