@@ -147,7 +147,7 @@ def markdown(measured: dict[str, Any]) -> str:
     ]
     if ratios:
         parts.append(report.table(["Workload", "Of", "To", "Ratio", "Target", ""], ratios))
-    rounds = f"Medians of {measured['rounds']} rounds, with the slowest and the fastest."
+    rounds = f"Rounds: {measured['rounds']}. Medians, with the slowest and the fastest."
     return "\n\n".join([*parts, f"{rounds} {report.in_words(measured['machine'])}"])
 
 

@@ -73,7 +73,7 @@ class Worker:
                 limit=2**26,
             )
         self.process = psutil.Process(self._child.pid)
-        await self._read(300)
+        await self._read(600)
 
     async def kill(self) -> None:
         with suppress(ProcessLookupError):
