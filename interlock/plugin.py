@@ -77,7 +77,7 @@ class InterlockPlugin(SimplePlugin):
                 with suppress(Exception):
                     await asyncio.gather(worker.shutdown(), next(worker))
                 raise
-            sweeper = asyncio.create_task(Sweeper(runtime).run())
+            sweeper = asyncio.create_task(Sweeper(runtime, settings.drift_hours).run())
             log.info("Serving %s on task queue %s", ", ".join(self._agents), worker.task_queue)
             try:
                 await next(worker)

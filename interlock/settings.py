@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, PositiveInt, SecretStr, ValidationError
+from pydantic import BeforeValidator, Field, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from temporalio.client import Client
 from temporalio.envconfig import ClientConfig
@@ -24,6 +24,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="INTERLOCK_", env_ignore_empty=True)
 
     database_url: SecretStr | None = None
+    drift_hours: int | None = Field(None, ge=1, le=24 * 365)
     task_queue: str = "interlock"
     pool_size: PositiveInt = 10
     webhook_url: SecretStr | None = None

@@ -1,11 +1,19 @@
 """Statistics agree with what scripted runs did."""
 
+import asyncio
+import json
+import math
+
+import psycopg
+import pytest
 from pydantic_ai.messages import ModelResponse, TextPart
 from pydantic_ai.usage import RequestUsage
 
-from interlock import Price, Unavailable, deny, tool
+from interlock import Price, Refused, Unavailable, deny, tool
+from interlock.journal import tallies
 from interlock.testing import call
 from tests.support.payments import agent
+from tests.support.world import until
 
 
 def priced(part, tokens):
@@ -50,3 +58,125 @@ async def test_a_report_counts_what_the_runs_did(world, serve):
     for by in ("period", "version"):
         comparison = await world.stats.compare("agent", by=by, tenant="acme")
         assert (comparison.verdict, comparison.after.runs) == ("too_few_runs", 2)
+
+
+async def test_each_event_counts_once_whoever_counts_it(world, serve, monkeypatch):
+    monkeypatch.setattr(tallies, "_SIP", 7)
+    monkeypatch.setattr(tallies, "_GULP", 11)
+    async with serve(clerk()), serve(clerk()):
+        runs = asyncio.gather(*(world.run("agent", "go") for _ in range(4)))
+        while not runs.done():
+            await asyncio.gather(world.stats.overview(), world.stats.report(), asyncio.sleep(0.2))
+        await runs
+    in_pieces = (await world.stats.report()).agents[0]
+    [(spent, latency)] = world.sql(
+        """SELECT sum(execution_duration_ms) FILTER (WHERE input_payload->>'from' = 'executing'),
+            percentile_disc(0.95) WITHIN GROUP (ORDER BY execution_duration_ms)
+                FILTER (WHERE event_type = 'model_reply')
+        FROM workflow_events"""
+    )
+    assert in_pieces.totals.phase_seconds["executing"] == spent / 1000
+    assert in_pieces.model_latency_ms.p95 == latency
+    assert (in_pieces.totals.tokens, in_pieces.idle_token_share) == (4000, 0.5)
+
+    # As after an upgrade: a journal of which nothing has been counted.
+    world.sql("TRUNCATE run_tallies, agent_tallies, tool_tallies")
+    world.sql("UPDATE workflow_runs SET tallied = false")
+    again = (await world.stats.report()).agents[0]
+    costs = {"totals": {"cost"}, "run_cost": True}  # floats, added in another order
+    assert again.model_dump(exclude=costs) == in_pieces.model_dump(exclude=costs)
+
+
+async def test_workers_count_while_nobody_reads_and_no_run_waits_for_it(world, serve):
+    async with serve(clerk()):
+        async with await psycopg.AsyncConnection.connect(world._direct_url) as db:
+            await db.execute("LOCK interlock.run_tallies, interlock.agent_tallies")
+            assert await world.run("agent", "go") == "Done."
+        await until(lambda: world.sql("SELECT FROM workflow_runs WHERE tallied"))
+    assert world.sql("SELECT sum(steps) FROM agent_tallies WHERE grain = 60") == [(4,)]
+
+
+async def test_the_command_names_the_bottleneck_and_no_invented_tool(world, serve):
+    @tool(effect="read")
+    async def slow() -> str:
+        await asyncio.sleep(0.5)
+        return "ok"
+
+    script = [call("\x1b[2Jinvented"), call("slow"), "Hello."]
+    async with serve(agent(script, slow, conversational=True)):
+        run_id = await world.start("agent", "go")
+        await world.reaches(run_id, "awaiting_input")
+        overview = await world.stats.overview(60)
+        assert overview.open_runs["awaiting_input"] == 1
+        assert (await world.stats.overview(60, tenant="acme")).open_runs["awaiting_input"] == 0
+    shown = (await world.cli("stats")).stdout
+    words = [line.split() for line in shown.splitlines()]
+    [(slowest,)] = world.sql(  # `executing`, unless the machine is busy
+        """SELECT input_payload->>'from' FROM workflow_events
+        WHERE input_payload->>'from' <> 'pending'
+        GROUP BY 1 ORDER BY sum(execution_duration_ms) DESC LIMIT 1"""
+    )
+    assert ["Bottleneck", slowest] in words
+    assert ["(unknown)", "1", "100.0%"] in words
+    assert "3 model calls with no price" in shown
+
+
+async def test_a_bad_period_is_refused(world):
+    for period in (0, -1, math.nan, 10**12, "24h", None):
+        with pytest.raises(Refused, match="A period is from"):
+            await world.stats.report(period)
+
+
+async def test_a_deploy_that_changes_behaviour_is_flagged_and_alerted_once(
+    world, serve, receiver, monkeypatch
+):
+    @tool(effect="read")
+    async def look() -> str:
+        return "ok"
+
+    old = agent(["Done."], look, instructions="Answer.")
+    new = agent([call("look"), "Done."], look, instructions="Look, then answer.")
+
+    async def deploy(version):
+        """Scripted runs are all alike, so copies of one's sample stand for nineteen more."""
+        async with serve(version, instant=False):
+            await world.run("agent", "go")
+        await world.stats.report()
+        world.sql(
+            """INSERT INTO run_tallies
+            SELECT run_id || n, agent, version, tenant, seq, undecided, judged, sample, sampled_at
+            FROM run_tallies, generate_series(1, 19) n WHERE version = %s""",
+            version.version,
+        )
+
+    await deploy(old)
+    world.sql("UPDATE run_tallies SET sampled_at = sampled_at - interval '2 hours'")
+    await deploy(new)
+
+    done = await world.cli("stats", "--versions", "--check", "--json")
+    [found] = json.loads(done.stdout)
+    assert (done.returncode, found["verdict"]) == (1, "drift")
+    assert (found["before"]["version"], found["after"]["version"]) == (old.version, new.version)
+    drifted = {measure["name"] for measure in found["measures"] if measure["drifted"]}
+    assert drifted == {"tool_mix", "steps", "tokens"}
+    assert (await world.stats.compare("agent", by="version", tenant="acme")).after.runs == 0
+    with pytest.raises(Refused, match=f"{old.version}, {new.version}"):
+        await world.stats.compare("agent", before="nonesuch")
+
+    def checked():
+        lately = "checked_at > now() - interval '1 hour' AND busy_until <= now()"
+        return world.sql(f"SELECT FROM drift_checks WHERE {lately} AND unsent IS NULL")
+
+    receiver.refusals = 1
+    monkeypatch.setenv("INTERLOCK_DRIFT_HOURS", "1")
+    async with serve(new), serve(new):
+        await until(lambda: receiver.ids)
+        world.sql("UPDATE drift_checks SET busy_until = now()")  # a minute passes
+        await until(checked)
+        world.sql("UPDATE drift_checks SET checked_at = checked_at - interval '1 hour'")
+        await until(checked)
+    [alert] = receiver.alerts
+    assert (alert["type"], receiver.ids) == ("drift.detected", receiver.ids[:1] * 2)
+    assert "steps, 1.0 to 2.0 in a typical run" in alert["text"]
+    shown = await world.cli(*alert["text"].split("See: interlock ")[1].split())
+    assert shown.stdout.startswith("agent: drift\n")

@@ -3,13 +3,15 @@
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from datetime import UTC, timedelta
 from functools import partial
+from typing import cast
 
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
-from interlock.activities import faults
+from interlock.activities import drift, faults
 from interlock.activities.dead_letter import signal_queue
 from interlock.activities.runtime import Runtime
 from interlock.core.errors import Unreachable
@@ -27,14 +29,22 @@ log = logging.getLogger("interlock")
 
 
 class Sweeper:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, drift_hours: int | None) -> None:
         self._runtime = runtime
+        self._drift_hours = drift_hours
         self._told: dict[str, object] = {}
         self._reminded = time.monotonic()
 
     async def run(self) -> None:
-        chores = (self._runtime.register, self._wake, self._tell_queues, self._close, self._tally)
-        while True:
+        async with asyncio.TaskGroup() as loops:
+            urgent = (self._runtime.register, self._wake, self._tell_queues, self._close)
+            loops.create_task(self._repeat(*urgent))
+            # Apart, so that a backlog of events or a slow webhook never keeps a run asleep.
+            loops.create_task(self._repeat(self._tally, self._check_drift))
+
+    async def _repeat(self, *chores: Callable[[], Awaitable[None]]) -> None:
+        # A query that is cancelled on a dead connection can raise an outage instead.
+        while not cast(asyncio.Task[None], asyncio.current_task()).cancelling():
             for chore in chores:
                 try:
                     await chore()
@@ -97,6 +107,10 @@ class Sweeper:
 
     async def _tally(self) -> None:
         await tallies.keep_up(self._runtime.journal)
+
+    async def _check_drift(self) -> None:
+        if self._drift_hours:
+            await drift.check(self._runtime, timedelta(hours=self._drift_hours))
 
     async def _ending(self, run_id: str) -> tuple[str, str] | None:
         # Of the latest execution: a reset, too, leaves a terminated one behind.

@@ -1,5 +1,197 @@
-"""`interlock stats`."""
+"""`interlock stats`: how agents perform, and whether their behaviour has drifted."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from interlock.cli import output
+from interlock.cli.runs import TenantFilter
+from interlock.cli.shared import AgentFilter, Json, read_period, with_client
+from interlock.core.errors import Refused
+
+if TYPE_CHECKING:
+    from interlock.client import Client
+    from interlock.core.stats import AgentStats, Comparison, Side, Spread, StatsReport
 
 
-def stats() -> None:
-    raise NotImplementedError
+def stats(
+    agent: AgentFilter = None,
+    tenant: TenantFilter = None,
+    version: Annotated[str | None, typer.Option(help="Only this agent version.")] = None,
+    since: Annotated[str, typer.Option(help="The period, such as 15m, 6h or 30d.")] = "24h",
+    drift: Annotated[
+        bool, typer.Option("--drift", help="Compare the period with the baseline before it.")
+    ] = False,
+    baseline: Annotated[
+        str | None, typer.Option(help="How long the baseline is. Default: 7d.")
+    ] = None,
+    versions: Annotated[
+        bool, typer.Option("--versions", help="Compare the newest version with the one before.")
+    ] = False,
+    before: Annotated[str | None, typer.Option(help="The older version to compare.")] = None,
+    after: Annotated[str | None, typer.Option(help="The newer version to compare.")] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 1 on drift, or if nothing could be compared.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Show latency, bottlenecks, denials, tokens and cost, or test for drift."""
+    period, earlier = read_period(since, "--since"), read_period(baseline or "7d", "--baseline")
+    named = before is not None or after is not None
+    if named and agent is None:
+        raise Refused("A version belongs to one agent. Add --agent.")
+    if not (drift or versions or named or baseline or check):
+        report = with_client(lambda client: client.stats.report(period, agent, tenant, version))
+        return output.print_json(report) if as_json else _print_report(report)
+    if version is not None:
+        raise Refused("--version filters a report. To compare versions, use --before and --after.")
+
+    async def compare(client: "Client") -> list["Comparison"]:
+        names = [agent] if agent is not None else None
+        if names is None:
+            active = await client.stats.report(period + earlier, tenant=tenant)
+            names = [each.agent for each in active.agents]
+        return [
+            await client.stats.compare(
+                name,
+                by="version" if versions else "period",
+                period=period,
+                baseline=earlier,
+                before=before,
+                after=after,
+                tenant=tenant,
+            )
+            for name in names
+        ]
+
+    found = with_client(compare)
+    if as_json:
+        output.print_json(found)
+    else:
+        _print_comparisons(found, by_version=versions or named)
+    verdicts = {each.verdict for each in found} - {"too_few_runs"}
+    raise typer.Exit(1 if check and verdicts != {"no_drift"} else 0)
+
+
+def _print_report(report: "StatsReport") -> None:
+    output.say((f"From {output.when(report.since)} to {output.when(report.until)}", "dim"))
+    if not report.agents:
+        output.say("Nothing happened that matches. Try a longer --since, or fewer filters.")
+    for agent in report.agents:
+        output.say()
+        _print_summary(agent)
+        for print_part in (_print_phases, _print_spreads, _print_tools):
+            output.say()
+            print_part(agent)
+
+
+def _print_summary(agent: "AgentStats") -> None:
+    totals = agent.totals
+    cost = _money(totals.cost)
+    if totals.unpriced:
+        cost += f", and {totals.unpriced:,} model calls with no price"
+    if agent.run_cost is not None:
+        cost += f"; {_money(agent.run_cost)} for a completed run"
+    denied = f"{_share(agent.denial_rate)} of {totals.tool_calls:,} calls"
+    idle = f"; {_share(agent.idle_token_share)} on steps that changed nothing"
+    output.say((output.one_line(agent.agent), "bold"))
+    output.print_fields(
+        {
+            "Versions": ", ".join(each.version for each in agent.versions),
+            "Runs": f"{totals.started:,} started, {totals.completed:,} completed, "
+            f"{totals.failed:,} failed, {totals.parked:,} parked",
+            "Bottleneck": agent.bottleneck,
+            "Denied": denied if totals.tool_calls else None,
+            "Verified": _share(agent.verification_rate),
+            "Tokens": f"{totals.tokens:,}" + ("" if agent.idle_token_share is None else idle),
+            "Cost": cost,
+        }
+    )
+
+
+def _print_phases(agent: "AgentStats") -> None:
+    from interlock.core.machine import WORKING
+
+    spent = agent.totals.phase_seconds
+    work = sum(spent[phase] for phase in WORKING) or 1
+    rows = [
+        (phase.value, _time(1000 * seconds), _share(seconds / work) if phase in WORKING else "")
+        for phase, seconds in spent.items()
+        if seconds or phase in WORKING
+    ]
+    output.print_table(("PHASE", "TIME", "OF WORK"), rows)
+
+
+def _print_spreads(agent: "AgentStats") -> None:
+    rows = [
+        (name, f"{spread.count:,}", *map(show, (spread.p50, spread.p95, spread.p99, spread.max)))
+        for name, spread, show in (
+            ("model reply", agent.model_latency_ms, _time),
+            ("completed run", agent.run_ms, _time),
+            ("its steps", agent.run_steps, "{:,}".format),
+            ("its tokens", agent.run_tokens, "{:,}".format),
+        )
+        if spread
+    ]
+    output.print_table(("EACH", "COUNT", "P50", "P95", "P99", "MAX"), rows)
+
+
+def _print_tools(agent: "AgentStats") -> None:
+    rows = [
+        (
+            tool.tool,
+            f"{tool.calls:,}",
+            *map(_share, (tool.denial_rate, tool.error_rate, tool.verification_rate)),
+            *_percentiles(tool.latency_ms),
+        )
+        for tool in agent.tools
+    ]
+    output.print_table(("TOOL", "CALLS", "DENIED", "ERRORS", "VERIFIED", "P50", "P95", "P99"), rows)
+
+
+def _print_comparisons(found: list["Comparison"], by_version: bool) -> None:
+    from interlock.core.drift import MIN_RUNS
+
+    def describe(side: "Side") -> str:
+        if by_version:
+            return f"{side.runs} runs of version {side.version}" if side.version else "no version"
+        return f"{side.runs} runs from {output.when(side.since)} to {output.when(side.until)}"
+
+    verdicts = {
+        "drift": ("drift", "bold red"),
+        "no_drift": ("no drift found", "green"),
+        "too_few_runs": (f"too few runs; each side needs {MIN_RUNS}", "yellow"),
+    }
+    if not found:
+        output.say("No agent did anything that matches. Try a longer --since or --baseline.")
+    for number, each in enumerate(found):
+        if number:
+            output.say()
+        output.say((output.one_line(each.agent), "bold"), ": ", verdicts[each.verdict])
+        output.print_fields({"Before": describe(each.before), "After": describe(each.after)})
+        if each.measures:
+            rows = [
+                (x.name, "yes" if x.drifted else "", f"{x.p_value:.3f}", str(x))
+                for x in each.measures
+            ]
+            output.say()
+            output.print_table(("MEASURE", "DRIFT", "P", "CHANGE"), rows)
+
+
+def _percentiles(spread: "Spread | None") -> list[str]:
+    return [_time(ms) for ms in (spread.p50, spread.p95, spread.p99)] if spread else [""] * 3
+
+
+def _time(ms: float) -> str:
+    for unit, size, least in (("h", 3_600_000, 2), ("min", 60_000, 2), ("s", 1000, 1)):
+        if ms >= size * least:
+            return f"{ms / size:,.1f} {unit}"
+    return f"{ms:.0f} ms"
+
+
+def _share(rate: float | None) -> str:
+    return "" if rate is None else f"{rate:.1%}"
+
+
+def _money(dollars: float) -> str:
+    return f"${dollars:,.2f}" if dollars >= 1 or not dollars else f"${dollars:.4f}"

@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Literal, TypeVar
 
 from sqlalchemy import Connection as Database
 
 from interlock.client.connection import Connection
-from interlock.core import drift
 from interlock.core.errors import Refused
 from interlock.core.policy import Duration, seconds
-from interlock.core.stats import Comparison, Overview, Side, StatsReport
+from interlock.core.stats import Comparison, Draw, Overview, StatsReport
+from interlock.core.text import clean
 from interlock.journal import stats, tallies
 
 T = TypeVar("T")
@@ -64,32 +64,19 @@ class Stats:
             raise Refused(f"Compare by period or by version, not by {by!r}.")
         recent, earlier = _period(period), _period(baseline)
 
-        def draw(db: Database) -> list[tuple[Side, list[drift.Sample]]]:
+        def draw(db: Database) -> tuple[Draw, Draw]:
+            if by == "period" and before is None and after is None:
+                return stats.draw_periods(db, recent, earlier, agent=agent, tenant=tenant)
             until = stats.now(db)
-            middle, since = until - recent, until - recent - earlier
-            sides: list[tuple[str | None, datetime, datetime]]
-            sides = [(None, since, middle), (None, middle, until)]
-            if by == "version" or (before, after) != (None, None):
-                known = stats.versions(db, agent, tenant)
-                sides = [(each, since, until) for each in _pair(agent, known, before, after)]
-            found = []
-            for version, start, end in sides:
-                runs = stats.samples(db, start, end, agent=agent, tenant=tenant, version=version)
-                side = Side(version=version or None, since=start, until=end, runs=len(runs))
-                found.append((side, runs))
-            return found
+            since = until - recent - earlier
+            old, new = (
+                stats.draw(db, since, until, agent=agent, tenant=tenant, version=v)
+                for v in _pair(agent, stats.versions(db, agent, tenant), before, after)
+            )
+            return old, new
 
-        (old, old_runs), (new, new_runs) = await self._read(draw)
-        measures = await asyncio.to_thread(drift.compare, old_runs, new_runs)
-        drifted = any(measure.drifted for measure in measures)
-        return Comparison(
-            agent=agent,
-            tenant=tenant,
-            verdict="drift" if drifted else "no_drift" if measures else "too_few_runs",
-            before=old,
-            after=new,
-            measures=measures,
-        )
+        drawn = await self._read(draw)
+        return await asyncio.to_thread(Comparison.of, clean(agent), clean(tenant), *drawn)
 
     async def _read(self, query: Callable[[Database], T]) -> T:
         await tallies.catch_up(self._journal)
@@ -97,8 +84,12 @@ class Stats:
 
 
 def _period(period: Duration) -> timedelta:
-    if not 1 <= seconds(period) <= MAX_PERIOD.total_seconds():
-        raise Refused(f"A period is from one second to {MAX_PERIOD.days} days.")
+    timed = isinstance(period, int | float | timedelta)
+    if not (timed and 1 <= seconds(period) <= MAX_PERIOD.total_seconds()):
+        raise Refused(
+            f"A period is from one second to {MAX_PERIOD.days} days. "
+            "In Python, give seconds or a timedelta."
+        )
     return timedelta(seconds=seconds(period))
 
 

@@ -10,7 +10,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from interlock.core.drift import Measure
+from interlock.core import drift
+from interlock.core.drift import Measure, Sample
 from interlock.core.machine import WORKING, Phase
 
 TIMED = (*WORKING, Phase.AWAITING_APPROVAL, Phase.AWAITING_INPUT, Phase.DEAD_LETTERED)
@@ -115,6 +116,9 @@ class Side(BaseModel):
     runs: int  # that were compared
 
 
+Draw = tuple[Side, list[Sample]]
+
+
 class Comparison(BaseModel):
     agent: str
     tenant: str | None
@@ -122,6 +126,19 @@ class Comparison(BaseModel):
     before: Side
     after: Side
     measures: list[Measure]  # none, with too few runs
+
+    @classmethod
+    def of(cls, agent: str, tenant: str | None, before: Draw, after: Draw) -> Self:
+        measures = drift.compare(before[1], after[1])
+        drifted = any(measure.drifted for measure in measures)
+        return cls(
+            agent=agent,
+            tenant=tenant,
+            verdict="drift" if drifted else "no_drift" if measures else "too_few_runs",
+            before=before[0],
+            after=after[0],
+            measures=measures,
+        )
 
 
 def bottleneck(totals: Totals) -> Phase | None:

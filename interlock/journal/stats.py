@@ -13,7 +13,9 @@ from interlock.core.stats import (
     TIMED,
     AgentStats,
     Bucket,
+    Draw,
     Overview,
+    Side,
     Spread,
     StatsReport,
     ToolStats,
@@ -21,7 +23,6 @@ from interlock.core.stats import (
     Version,
     bottleneck,
 )
-from interlock.core.text import clean
 from interlock.journal.tables import approvals, dead_letters, runs
 from interlock.journal.tallies import (
     COARSE,
@@ -33,6 +34,7 @@ from interlock.journal.tallies import (
     tool_tallies,
     unpack,
 )
+from interlock.journal.views import TENANT, matching
 
 _BUCKETS = 60
 _COUNTED = [name for name in Totals.model_fields if name != "phase_seconds"]
@@ -53,7 +55,7 @@ def overview(db: Connection, period: timedelta, agent: str | None, tenant: str |
     found = {row.number: row._asdict() for row in db.execute(query.group_by("number"))}
     totals = _totals(_together(list(found.values())))
 
-    mine = _equal({runs.c.workflow_name: agent, runs.c.principal["tenant"].astext: tenant})
+    mine = matching({runs.c.workflow_name: agent, TENANT: tenant})
     open_ = select(runs.c.phase, func.count()).where(runs.c.ended_at.is_(None), *mine)
     phases = {row[0]: row[1] for row in db.execute(open_.group_by(runs.c.phase))}
 
@@ -97,26 +99,29 @@ def report(db: Connection, period: timedelta, **wanted: str | None) -> StatsRepo
     return StatsReport(since=since, until=until, agents=agents)
 
 
-def agents(db: Connection, period: timedelta, tenant: str | None) -> list[str]:
-    grain, since, _ = _window(db, period)
-    query = _within(select(agent_tallies.c.agent), agent_tallies, grain, since, tenant=tenant)
-    return sorted(db.scalars(query.distinct()))
-
-
 def versions(db: Connection, agent: str, tenant: str | None) -> list[str]:
     """Those with runs to compare, by when their first ended. A rollback keeps its old place."""
-    mine = _equal({run_tallies.c.agent: agent, run_tallies.c.tenant: tenant})
+    mine = matching({run_tallies.c.agent: agent, run_tallies.c.tenant: tenant})
     query = select(run_tallies.c.version).where(run_tallies.c.sampled_at.is_not(None), *mine)
     return list(db.scalars(query.group_by("version").order_by(func.min(run_tallies.c.sampled_at))))
 
 
-def samples(db: Connection, since: datetime, until: datetime, **wanted: str | None) -> list[Sample]:
+def draw(db: Connection, since: datetime, until: datetime, **wanted: str | None) -> Draw:
     """A fair draw from the runs that ended or first parked in that time."""
     at = run_tallies.c.sampled_at
-    mine = _equal({run_tallies.c[name]: value for name, value in wanted.items()})
+    mine = matching({run_tallies.c[name]: value for name, value in wanted.items()})
     query = select(run_tallies.c.sample).where(at > since, at <= until, *mine)
-    drawn = db.scalars(query.order_by(run_tallies.c.lot).limit(MAX_RUNS))
-    return [Sample(**sample) for sample in drawn]
+    drawn = [Sample(**row) for row in db.scalars(query.order_by(run_tallies.c.lot).limit(MAX_RUNS))]
+    side = Side(version=wanted.get("version") or None, since=since, until=until, runs=len(drawn))
+    return side, drawn
+
+
+def draw_periods(
+    db: Connection, period: timedelta, baseline: timedelta, **wanted: str | None
+) -> tuple[Draw, Draw]:
+    until = now(db)
+    middle = until - period
+    return draw(db, middle - baseline, middle, **wanted), draw(db, middle, until, **wanted)
 
 
 def _window(db: Connection, period: timedelta) -> tuple[int, datetime, datetime]:
@@ -124,14 +129,10 @@ def _window(db: Connection, period: timedelta) -> tuple[int, datetime, datetime]
     return grain, floor(until - period, grain), until
 
 
-def _equal(wanted: dict[Any, str | None]) -> list[ColumnElement[bool]]:
-    return [column == clean(value) for column, value in wanted.items() if value is not None]
-
-
 def _within(
     query: Select[Any], table: Table, grain: int, since: datetime, **wanted: str | None
 ) -> Select[Any]:
-    mine = _equal({table.c[name]: value for name, value in wanted.items()})
+    mine = matching({table.c[name]: value for name, value in wanted.items()})
     return query.where(table.c.grain == grain, table.c.at >= since, *mine)
 
 

@@ -41,7 +41,8 @@ COARSE, FINE = 60, 5
 FINE_FOR = timedelta(hours=1)
 
 _KEPT = FINE_FOR + timedelta(minutes=5)
-_BATCH = 1000  # events in a transaction, during which a worker's event loop does nothing else
+# Events in a transaction. A worker's event loop does nothing else while it adds them up.
+_SIP, _GULP = 200, 2000
 _LOCK = 0x696C2D74616C6C79  # "il-tally"
 _TIME = DateTime(timezone=True)
 
@@ -106,7 +107,9 @@ _PLACES = (
         *runs.c["id", "workflow_name", "agent_version", "events", "step_count", "cost"],
         *runs.c["principal", "context_snapshot", "created_at", "ended_at"],
         *run_tallies.c["undecided", "judged", "sample", "sampled_at"],
+        run_tallies.c.version,
         _SEQ.label("seq"),
+        func.least(runs.c.events, _SEQ + bindparam("most", type_=Integer)).label("upto"),
         func.now().label("now"),
     )
     .select_from(_RUNS)
@@ -141,14 +144,16 @@ _EVENTS = (
 
 async def catch_up(journal: Journal) -> None:
     """Count every event that has been committed."""
-    for ids in _batches(await journal.transact(lambda db: db.execute(_BEHIND).all())):
-        await journal.transact(partial(_add, ids=ids, wait=True))
+    behind = await journal.transact(lambda db: db.execute(_BEHIND).all())
+    for ids in _batches(behind, _GULP):
+        await journal.transact(partial(_add, ids=ids, most=_GULP, wait=True))
 
 
 async def keep_up(journal: Journal) -> None:
     """Count a few hundred runs' events, unless somebody else is counting."""
-    for ids in _batches(await journal.transact(lambda db: db.execute(_BEHIND.limit(500)).all())):
-        if not await journal.transact(partial(_add, ids=ids, wait=False)):
+    behind = await journal.transact(lambda db: db.execute(_BEHIND.limit(500)).all())
+    for ids in _batches(behind, _SIP):
+        if not await journal.transact(partial(_add, ids=ids, most=_SIP, wait=False)):
             return
 
 
@@ -160,28 +165,30 @@ def floor(moment: datetime, seconds: int) -> datetime:
     return datetime.fromtimestamp(moment.timestamp() // seconds * seconds, UTC)
 
 
-def _batches(behind: Sequence[AnyRow]) -> Iterator[list[str]]:
+def _batches(behind: Sequence[AnyRow], most: int) -> Iterator[list[str]]:
+    """A run with more than `most` events waiting is in several."""
     ids, size = [], 0
     for run_id, waiting in behind:
-        ids.append(run_id)
-        if (size := size + max(waiting, 1)) >= _BATCH:
-            yield ids
-            ids, size = [], 0
+        for left in range(max(waiting, 1), 0, -most):
+            ids.append(run_id)
+            if (size := size + left) >= most:
+                yield ids
+                ids, size = [], 0
     if ids:
         yield ids
 
 
-def _add(db: Connection, ids: list[str], wait: bool) -> bool:
+def _add(db: Connection, ids: list[str], most: int, wait: bool) -> bool:
     if wait:
         db.execute(select(func.pg_advisory_xact_lock(_LOCK)))
     elif not db.scalar(select(func.pg_try_advisory_xact_lock(_LOCK))):
         return False
-    found = db.execute(_PLACES, {"ids": ids}).all()
+    found = db.execute(_PLACES, {"ids": ids, "most": most}).all()
     if moved := [run for run in found if run.events > run.seq]:
         _count(db, moved)
     # Only the rows of ended runs are locked, and never waited for.
     free = select(runs.c.id).where(_THESE).with_for_update(key_share=True, skip_locked=True)
-    if ended := [run.id for run in found if run.ended_at]:
+    if ended := [run.id for run in found if run.ended_at and run.upto == run.events]:
         finish = runs.update().where(runs.c.id.in_(free)).values(tallied=True)
         db.execute(finish, {"ids": ended})
     return True
@@ -189,7 +196,7 @@ def _add(db: Connection, ids: list[str], wait: bool) -> bool:
 
 def _count(db: Connection, moved: list[AnyRow]) -> None:
     fresh = defaultdict(list)
-    ids, after, upto = zip(*((run.id, run.seq, run.events) for run in moved), strict=True)
+    ids, after, upto = zip(*((run.id, run.seq, run.upto) for run in moved), strict=True)
     for event in db.execute(_EVENTS, {"ids": [*ids], "after": [*after], "upto": [*upto]}):
         fresh[event.run_id].append(event)
 
@@ -212,7 +219,9 @@ def _count(db: Connection, moved: list[AnyRow]) -> None:
         places.append(
             dict(zip(("agent", "version", "tenant"), whose, strict=True))
             | vars(tally)
-            | {"run_id": run.id, "seq": run.events, "sample": vars(tally.sample)}
+            | {"run_id": run.id, "seq": run.upto, "sample": vars(tally.sample)}
+            # A redrive after a deploy must not lend the old version's sample to the new one.
+            | ({"version": run.version} if run.sampled_at else {})
         )
 
     place = insert(run_tallies)

@@ -76,9 +76,12 @@ CREATE TABLE interlock.tool_tallies (
     PRIMARY KEY (grain, at, agent, version, tenant, tool)
 );
 
-CREATE TABLE interlock.drift_alerts (
-    subject text PRIMARY KEY,
-    sent_at timestamptz NOT NULL
+CREATE TABLE interlock.drift_checks (
+    agent      text PRIMARY KEY,
+    busy_until timestamptz NOT NULL,
+    checked_at timestamptz,
+    told       jsonb NOT NULL DEFAULT '{}',
+    unsent     jsonb
 );
 """
 
