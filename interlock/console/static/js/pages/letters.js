@@ -64,7 +64,7 @@ function group(query, { cause, count: size, reasons, oldest_at: oldest }, letter
       ),
       h(
         "div.tools",
-        h("small", "Since ", ago(oldest)),
+        h("small", "Oldest ", ago(oldest)),
         bulk && button("Retry all", () => retryAll(cause, query.agent)),
       ),
     ),

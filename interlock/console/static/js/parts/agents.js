@@ -29,7 +29,7 @@ const AGENTS = [
   number("Run p95", "Of completed runs, waits included", (x) => duration(x.run_ms?.p95), true),
   number("Denied", "Of tool calls", (x) => percent(x.denial_rate), true),
   number("Verified", "Of results and outputs", (x) => percent(x.verification_rate), true),
-  number("Tokens/run", "The mean of completed runs", (x) => compact(x.run_tokens?.mean), true),
+  number("Tokens/run", "The mean of completed runs", (x) => compact(x.run_tokens && Math.round(x.run_tokens.mean)), true),
   number("Cost/run", "The mean of completed runs", (x) => cost(x.run_cost), true),
   number("Idle", "Tokens spent on steps that changed nothing", (x) => percent(x.idle_token_share), true),
 ];

@@ -71,7 +71,7 @@ export function bars(title, { series, since, until }, layers, format, whole = tr
     h(
       "div.chart",
       legend(layers.map((layer, n) => ({ ...layer, value: format(read(n)) }))),
-      h("div.scale", [top, top / 2, 0].map((value) => h("span", most || !value ? format(value) : ""))),
+      h("div.scale", [top, top / 2, 0].map((value) => h("span", value ? most > 0 && format(value) : "0"))),
       svg(
         "svg.plot",
         {

@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { count, duration, words } from "../lib/format.js";
 import { ago, badge, facts, runLink, table } from "./basics.js";
 import { actionButtons } from "./redrive.js";
-import { gist } from "./story.js";
+import { asWritten, gist } from "./story.js";
 import { inline } from "./value.js";
 
 /** By reason. docs/runbook.md says more. */
@@ -48,8 +48,9 @@ export function letterRow(letter) {
         call?.may_have_landed && badge("May have been applied", "wait"),
         h("small", letter.agent, " · ", ago(letter.created_at)),
       ),
-      call && h("p.called", h("code.tool", call.tool), " ", inline(call.arguments)),
-      h("p.detail", detail, error && h("span.quiet", ` ${gist(error)}`)),
+      call && h("p.called", h("code.tool", call.tool), " ", inline(asWritten(call.arguments))),
+      h("p.detail", detail),
+      error && h("p.quiet", gist(error)),
     ),
     h("div.tools", may("operate") ? actionButtons(letter) : h("small", "Acting needs the role operate.")),
     h("details", h("summary", "Snapshot"), snapshot(letter)),

@@ -1,6 +1,6 @@
 // The phases in which a run works, as against those in which it waits.
 
-import { capital, duration } from "../lib/format.js";
+import { capital, count } from "../lib/format.js";
 
 const TONES = { reasoning: "model", guardrail: "wait", executing: "work", validating: "good" };
 
@@ -11,4 +11,8 @@ export const WORKING = Object.entries(TONES).map(([phase, tone]) => ({
   of: (totals) => totals.phase_seconds[phase],
 }));
 
-export const seconds = (value) => (Number(value) ? duration(value * 1000) : "0");
+/** In one unit, to fit beside an axis. */
+export function seconds(value) {
+  const [unit, size] = Object.entries({ h: 3600, min: 60, s: 1 }).find(([, x]) => value >= x) ?? [];
+  return unit ? `${count(value / size)} ${unit}` : `${Math.round(value * 1000)} ms`;
+}

@@ -8,10 +8,14 @@ import { sleep } from "../lib/pace.js";
 import { button, notice, table } from "./basics.js";
 import { announce, confirm, editor, field, input, why } from "./dialog.js";
 import { readJson, readObject, refuseMasks } from "./dialog.js";
+import { asWritten } from "./story.js";
 import { fields } from "./value.js";
 
 const BULK = 500;
 const BULK_PAUSE_MS = 100; // a target that has just come back must not get them all at once
+
+// Arguments too long for a snapshot are there only as the beginning of their text.
+const editable = (value) => pretty(isObject(value) ? value : {});
 
 const ACTIONS = {
   retry: ({ reason, snapshot: { budget, call } }) => ({
@@ -33,8 +37,7 @@ const ACTIONS = {
   edit: ({ snapshot: { call } }) => ({
     verb: "Edit call",
     says: "These arguments replace the call's. It is a new call, and passes the guardrails.",
-    // Arguments too long for a snapshot are there as the beginning of their text.
-    asks: field("Arguments", editor("text", isObject(call.arguments) ? pretty(call.arguments) : "{}")),
+    asks: field("Arguments", editor("text", editable(asWritten(call.arguments)))),
     read: ({ text }) => ({ arguments: refuseMasks(readObject(text)) }),
     done: "Edited the call of",
   }),
@@ -85,7 +88,7 @@ function ask(letter, action) {
     title: title ?? verb,
     body: [
       h("p", "Run ", h("span.id", letter.run_id), call && [", at ", h("code.tool", call.tool)], ". ", says),
-      call && action !== "edit" && fields(call.arguments),
+      call && action !== "edit" && fields(asWritten(call.arguments)),
       asks,
       why(undefined, grave),
     ],

@@ -11,7 +11,7 @@ const OUTPUT_TOOL = "final_result";
 const ENDINGS = {
   ok: "succeeded",
   rejected: "was rejected, and changed nothing",
-  unavailable: "found its target unavailable, and changed nothing",
+  unavailable: "found its target unavailable",
   unsent: "was never sent",
   transient: "met a transient error",
   timeout: "timed out",

@@ -54,4 +54,7 @@ function entry(event, began, { who, tone, what, details }) {
   );
 }
 
-const offset = (ms) => (ms < 60_000 ? `${(ms / 1000).toFixed(2)} s` : duration(ms));
+function offset(ms) {
+  if (ms < 60_000) return `${(ms / 1000).toFixed(2)} s`;
+  return ms < 86_400_000 ? new Date(ms).toJSON().slice(11, 19).replace(/^00:/, "") : duration(ms);
+}
