@@ -7,7 +7,7 @@ import { link } from "./lib/route.js";
 import { brand, button, icon, select } from "./parts/basics.js";
 
 const THEME = "interlock.theme";
-const THEMES = Object.entries({ auto: "Auto theme", light: "Light", dark: "Dark" });
+const THEMES = Object.entries({ auto: "Auto", light: "Light", dark: "Dark" });
 
 const theme = () => localStorage.getItem(THEME) ?? "auto";
 

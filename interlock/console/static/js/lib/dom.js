@@ -3,8 +3,9 @@
 import { nameOf, pieces, spelled } from "./text.js";
 
 const SPOKEN = new Set(["title", "aria-label"]);
-const HANDLERS = "onclick onchange oninput onsubmit onkeydown onpointerover onpointerleave onblur"
-  .split(" ");
+const HANDLERS = "click change input submit keydown pointerover pointerleave blur"
+  .split(" ")
+  .map((type) => `on${type}`);
 
 const present = (children) =>
   children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");

@@ -29,4 +29,13 @@ export const pretty = (value) => escaped(JSON.stringify(value, null, 2));
 export const isObject = (value) =>
   value != null && Object.getPrototypeOf(value) === Object.prototype;
 
-export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+const sorted = (_, value) =>
+  isObject(value)
+    ? Object.fromEntries(
+        Object.keys(value)
+          .sort()
+          .map((name) => [name, value[name]]),
+      )
+    : value;
+
+export const same = (one, other) => JSON.stringify(one, sorted) === JSON.stringify(other, sorted);

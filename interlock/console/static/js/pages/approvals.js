@@ -18,11 +18,18 @@ export async function load({ agent, after }) {
 }
 
 export const head = (query, data) =>
-  heading("Approvals", "Calls that wait for a person, oldest first.", agentFilter(query, data?.agents));
+  heading(
+    "Approvals",
+    "Calls that wait for a person, oldest first.",
+    agentFilter(query, data?.agents),
+  );
 
 export const body = (query, { approvals }) => [
   approvals.items.length
     ? approvals.items.map(approvalCard)
-    : h("div.card", empty("Nothing waits for approval", "A call appears here as soon as a rule asks about it.")),
+    : h(
+        "div.card",
+        empty("Nothing waits for approval", "A call appears here as soon as a rule asks about it."),
+      ),
   pager(query, approvals.next),
 ];

@@ -35,7 +35,10 @@ export function body(query, { causes, letters }) {
   const wanted = causes.filter(({ cause }) => !query.cause || cause === query.cause);
   if (!wanted.length) {
     const title = query.cause ? "No dead letter has this cause now" : "No dead letters";
-    return h("div.card", empty(title, "A run that cannot go on is parked here, and loses nothing."));
+    return h(
+      "div.card",
+      empty(title, "A run that cannot go on is parked here, and loses nothing."),
+    );
   }
   const of = Map.groupBy(letters.items, (letter) => letter.cause);
   return [
@@ -69,6 +72,8 @@ function group(query, { cause, count: size, reasons, oldest_at: oldest }, letter
       ),
     ),
     shown.map(letterRow),
-    !query.cause && shown.length < size && h("footer", h("a", { href: varied({ cause }) }, `Show all ${count(size)}`)),
+    !query.cause &&
+      shown.length < size &&
+      h("footer", h("a", { href: varied({ cause }) }, `Show all ${count(size)}`)),
   );
 }

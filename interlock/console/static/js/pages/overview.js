@@ -7,7 +7,7 @@ import { link } from "../lib/route.js";
 import { agentTable, driftTable, toolTable } from "../parts/agents.js";
 import { agentFilter, filter, heading } from "../parts/basics.js";
 import { bars } from "../parts/chart.js";
-import { seconds, WORKING } from "../parts/phases.js";
+import { seconds, UNITS, WORKING } from "../parts/phases.js";
 
 const HOUR = 3600;
 const PERIODS = [
@@ -66,19 +66,26 @@ export function body({ agent }, { overview, report, drift }) {
       tile("Working now", working, `${count(open.awaiting_input)} waiting for a user`, to("runs")),
       tile("Approvals", asked, "waiting for a decision", to("approvals"), asked && "wait"),
       tile("Dead letters", parked, "waiting for an operator", to("dead-letters"), parked && "stop"),
-      tile("Completed", totals.completed, `${count(totals.started)} started`, to("runs", { phase: "completed" })),
+      tile(
+        "Completed",
+        totals.completed,
+        `${count(totals.started)} started`,
+        to("runs", { phase: "completed" }),
+      ),
       tile("Tokens", totals.tokens, price.join(", ") || "in this period"),
     ),
     h(
       "div.pair",
       { "data-key": "charts" },
       bars("Runs", overview, RUNS, compact),
-      bars("Time by phase", overview, WORKING, seconds, false),
+      bars("Time by phase", overview, WORKING, seconds, Object.values(UNITS)),
       bars("Tool calls at the guardrail", overview, CALLS, compact),
       bars("Tokens", overview, TOKENS, compact),
     ),
     agentTable(report.agents),
-    drift && report.agents.length === 1 && h("div.pair", toolTable(report.agents[0]), driftTable(drift)),
+    drift &&
+      report.agents.length === 1 &&
+      h("div.pair", toolTable(report.agents[0]), driftTable(drift)),
   ];
 }
 

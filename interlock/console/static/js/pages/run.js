@@ -5,7 +5,17 @@ import { h } from "../lib/dom.js";
 import { capital, cost, count, duration, moment } from "../lib/format.js";
 import { link, redraw, refine } from "../lib/route.js";
 import { approvalCard } from "../parts/approval.js";
-import { ago, button, card, empty, facts, heading, icon, notice, phaseBadge } from "../parts/basics.js";
+import {
+  ago,
+  button,
+  card,
+  empty,
+  facts,
+  heading,
+  icon,
+  notice,
+  phaseBadge,
+} from "../parts/basics.js";
 import { legend, split } from "../parts/chart.js";
 import { ADVICE, letterRow } from "../parts/letter.js";
 import { machine, machineTable } from "../parts/machine.js";
@@ -36,7 +46,7 @@ export async function load({ id }, before) {
   const query = { run_id: id };
   const [run, table] = await Promise.all([get("/run", query), machineTable()]);
   const events = before?.events ?? [];
-  for (let more = !run.pruned_at; more; ) {
+  for (let more = !run.pruned_at; more;) {
     const page = await get("/run/events", { ...query, after: events.length, limit: 500 });
     append(events, page.items);
     more = page.next != null && Number(page.next) <= events.length;
@@ -61,11 +71,19 @@ export function head({ id }, data) {
   const history = ui && [ui.namespace, id].map(encodeURIComponent);
   return heading(
     h("span.title", name, phaseBadge(phase)),
-    [h("a", { href: link("runs", { agent: run.agent }) }, run.agent), " · started ", ago(run.created_at)],
+    [
+      h("a", { href: link("runs", { agent: run.agent }) }, run.agent),
+      " · started ",
+      ago(run.created_at),
+    ],
     ui &&
       h(
         "a.button",
-        { href: `${ui.url}/namespaces/${history[0]}/workflows/${history[1]}`, target: "_blank", rel: "noreferrer" },
+        {
+          href: `${ui.url}/namespaces/${history[0]}/workflows/${history[1]}`,
+          target: "_blank",
+          rel: "noreferrer",
+        },
         "Temporal UI",
         icon("outside"),
       ),
@@ -76,7 +94,9 @@ export function head({ id }, data) {
 export function body(query, data) {
   const { run, table, events, approvals, letter } = data;
   const moves = movesOf(events);
-  const edges = table.transitions.flatMap(({ source, targets }) => targets.map((to) => [source, to]));
+  const edges = table.transitions.flatMap(({ source, targets }) =>
+    targets.map((to) => [source, to]),
+  );
   const taken = moves.map((move) => [move.input_payload.from, move.output_payload.to]);
   return [
     run.failure && notice("stop", h("strong", `${run.failure.type}. `), run.failure.message),
@@ -85,7 +105,10 @@ export function body(query, data) {
       h(
         "section.cause.card",
         { "data-tone": "stop" },
-        h("header", h("div", h("h2", capital(letter.reason)), h("p.detail", ADVICE[letter.reason]))),
+        h(
+          "header",
+          h("div", h("h2", capital(letter.reason)), h("p.detail", ADVICE[letter.reason])),
+        ),
         letterRow(letter),
       ),
     h(
@@ -95,7 +118,11 @@ export function body(query, data) {
         "div.stack",
         card("State machine", null, h("div.inset", machine(edges, taken, phaseOf(data)))),
         run.output != null &&
-          card(run.phase === "completed" ? "Output" : "Latest reply", null, h("p.inset", prose(run.output))),
+          card(
+            run.phase === "completed" ? "Output" : "Latest reply",
+            null,
+            h("p.inset", prose(run.output)),
+          ),
         summary(run, moves),
       ),
     ),
@@ -107,9 +134,16 @@ function story({ deltas, all }, { run, events }) {
   const onchange = (event) => refine({ deltas: event.target.checked ? 1 : null });
   return card(
     "Timeline",
-    h("label.check", h("input", { type: "checkbox", checked: Boolean(deltas), onchange }), "State deltas"),
+    h(
+      "label.check",
+      h("input", { type: "checkbox", checked: Boolean(deltas), onchange }),
+      "State deltas",
+    ),
     events.length > shown &&
-      h("p.inset", button(`Show ${count(events.length - shown)} earlier events`, () => refine({ all: 1 }))),
+      h(
+        "p.inset",
+        button(`Show ${count(events.length - shown)} earlier events`, () => refine({ all: 1 })),
+      ),
     events.length
       ? timeline(events, shown, Boolean(deltas))
       : empty("No events", run.pruned_at && `They were pruned on ${moment(run.pruned_at)}.`),

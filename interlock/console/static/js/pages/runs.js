@@ -75,7 +75,12 @@ const COLUMNS = [
   { name: "Agent", wide: true, cell: (run) => run.agent },
   { name: "Tenant", wide: true, cell: (run) => run.principal.tenant || "–" },
   { name: "Steps", numeric: true, wide: true, cell: (run) => count(run.steps) },
-  { name: "Tokens", numeric: true, wide: true, cell: (x) => count(x.input_tokens + x.output_tokens) },
+  {
+    name: "Tokens",
+    numeric: true,
+    wide: true,
+    cell: (x) => count(x.input_tokens + x.output_tokens),
+  },
   { name: "Cost", numeric: true, wide: true, cell: (run) => cost(run.cost) },
   {
     name: "Took",
@@ -92,7 +97,10 @@ export function body(query, { runs }) {
     ? empty("No run matches", "Change or clear the filters.")
     : empty("No runs yet", "Start one with ", h("code", "interlock run AGENT INPUT"), ".");
   return [
-    h("div.list.card", runs.items.length ? table("Runs", COLUMNS, runs.items, (run) => run.id) : none),
+    h(
+      "div.list.card",
+      runs.items.length ? table("Runs", COLUMNS, runs.items, (run) => run.id) : none,
+    ),
     pager(query, runs.next),
   ];
 }

@@ -21,7 +21,11 @@ const AGENTS = [
   {
     name: "Time by phase",
     wide: true,
-    cell: ({ totals }) => split(WORKING.map((each) => ({ ...each, value: each.of(totals) })), seconds),
+    cell: ({ totals }) =>
+      split(
+        WORKING.map((each) => ({ ...each, value: each.of(totals) })),
+        seconds,
+      ),
   },
   { name: "Bottleneck", hint: "The working phase that took the most time", cell: bottleneck },
   number("Completed", null, (x) => count(x.totals.completed)),
@@ -29,9 +33,19 @@ const AGENTS = [
   number("Run p95", "Of completed runs, waits included", (x) => duration(x.run_ms?.p95), true),
   number("Denied", "Of tool calls", (x) => percent(x.denial_rate), true),
   number("Verified", "Of results and outputs", (x) => percent(x.verification_rate), true),
-  number("Tokens/run", "The mean of completed runs", (x) => compact(x.run_tokens && Math.round(x.run_tokens.mean)), true),
+  number(
+    "Tokens/run",
+    "The mean of completed runs",
+    (x) => compact(x.run_tokens && Math.round(x.run_tokens.mean)),
+    true,
+  ),
   number("Cost/run", "The mean of completed runs", (x) => cost(x.run_cost), true),
-  number("Idle", "Tokens spent on steps that changed nothing", (x) => percent(x.idle_token_share), true),
+  number(
+    "Idle",
+    "Tokens spent on steps that changed nothing",
+    (x) => percent(x.idle_token_share),
+    true,
+  ),
 ];
 
 const TOOLS = [
@@ -40,7 +54,9 @@ const TOOLS = [
   number("Denied", "Of calls", (x) => percent(x.denial_rate)),
   number("Errors", "Of attempts", (x) => percent(x.error_rate)),
   number("Verified", "Of results", (x) => percent(x.verification_rate), true),
-  ...["p50", "p95", "p99"].map((p) => number(p, "Of attempts", (x) => duration(x.latency_ms?.[p]), p !== "p95")),
+  ...["p50", "p95", "p99"].map((p) =>
+    number(p, "Of attempts", (x) => duration(x.latency_ms?.[p]), p !== "p95"),
+  ),
 ];
 
 export const agentTable = (agents) =>
@@ -68,8 +84,16 @@ const MEASURES = [
   { name: "Measure", cell: ({ name }) => capital(name) },
   number("Before", null, amount("before")),
   number("Now", null, amount("after")),
-  number("Change", "For the tool mix, the share of calls that moved", (x) => percent(x.change), true),
-  { name: "Verdict", cell: (x) => (x.drifted ? badge("Drift", "stop") : h("span.quiet", "Steady")) },
+  number(
+    "Change",
+    "For the tool mix, the share of calls that moved",
+    (x) => percent(x.change),
+    true,
+  ),
+  {
+    name: "Verdict",
+    cell: (x) => (x.drifted ? badge("Drift", "stop") : h("span.quiet", "Steady")),
+  },
 ];
 
 export function driftTable({ before, after, measures }) {

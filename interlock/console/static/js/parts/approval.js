@@ -23,11 +23,18 @@ export function approvalCard(approval) {
   ];
   return h(
     "article.approval.card",
-    { "data-key": id, "data-tone": "wait", "aria-label": `Approval of ${tool} in ${approval.run_id}` },
+    {
+      "data-key": id,
+      "data-tone": "wait",
+      "aria-label": `Approval of ${tool} in ${approval.run_id}`,
+    },
     h(
       "div.call",
       h("h2", h("code.tool", tool)),
-      h("ul.reasons", reasons.map((x) => h("li", x.message, h("small", x.rule)))),
+      h(
+        "ul.reasons",
+        reasons.map((x) => h("li", x.message, h("small", x.rule))),
+      ),
       fields(approval.arguments),
     ),
     facts({
@@ -63,7 +70,11 @@ const edit = (approval) =>
     title: `Approve ${approval.tool} with edits`,
     body: [
       about(approval),
-      field("Arguments", editor("text", pretty(approval.arguments)), "The edited call passes the guardrails again."),
+      field(
+        "Arguments",
+        editor("text", pretty(approval.arguments)),
+        "The edited call passes the guardrails again.",
+      ),
       why(undefined, false),
     ],
     verb: "Approve with edits",
@@ -77,7 +88,9 @@ const edit = (approval) =>
 function changes(before, after) {
   const removed = Object.keys(before).filter((name) => !Object.hasOwn(after, name));
   if (removed.length) {
-    throw new Error(`Nothing was sent: an edit cannot remove ${removed.join(", ")}. Give it a value.`);
+    throw new Error(
+      `Nothing was sent: an edit cannot remove ${removed.join(", ")}. Give it a value.`,
+    );
   }
   const changed = Object.entries(after).filter(([name, value]) => !same(before[name], value));
   if (!changed.length) throw new Error("Nothing was changed. Change a value, or use Approve.");

@@ -28,11 +28,7 @@ export const button = (label, onclick, attributes) =>
   h("button", { type: "button", onclick, "data-key": label, ...attributes }, label);
 
 export const heading = (title, note, ...tools) =>
-  h(
-    "header.heading",
-    h("div", h("h1", title), note && h("p", note)),
-    h("div.tools", tools),
-  );
+  h("header.heading", h("div", h("h1", title), note && h("p", note)), h("div.tools", tools));
 
 export const card = (title, aside, ...body) =>
   h(
@@ -52,7 +48,8 @@ export function facts(pairs) {
 /** Each column is `{ name, cell }`, and may be `numeric`, or `wide`: left out of a narrow window. */
 export function table(label, columns, rows, keyOf) {
   const kind = ({ numeric, wide }) => ({ "data-numeric": numeric, "data-wide": wide });
-  const title = (column) => h("th", { scope: "col", title: column.hint, ...kind(column) }, column.name);
+  const title = (column) =>
+    h("th", { scope: "col", title: column.hint, ...kind(column) }, column.name);
   const cells = (row) => columns.map((column) => h("td", kind(column), [column.cell(row)]));
   return h(
     "div.scroll",
@@ -60,7 +57,10 @@ export function table(label, columns, rows, keyOf) {
       "table",
       { "aria-label": label },
       h("thead", h("tr", columns.map(title))),
-      h("tbody", rows.map((row) => h("tr", { "data-key": keyOf(row) }, cells(row)))),
+      h(
+        "tbody",
+        rows.map((row) => h("tr", { "data-key": keyOf(row) }, cells(row))),
+      ),
     ),
   );
 }
@@ -96,7 +96,8 @@ export function pager(query, next) {
 const ICONS = {
   overview: "M2.5 13.5v-5M6.2 13.5v-11M9.8 13.5v-7M13.5 13.5v-9",
   runs: "M2.5 4h.5M6 4h7.5M2.5 8h.5M6 8h7.5M2.5 12h.5M6 12h7.5",
-  approvals: "M8 1.8l5.2 2v4.1c0 3-2.1 5.2-5.2 6.3-3.1-1.1-5.2-3.3-5.2-6.3v-4.1zM5.8 8l1.6 1.6 2.9-3.2",
+  approvals:
+    "M8 1.8l5.2 2v4.1c0 3-2.1 5.2-5.2 6.3-3.1-1.1-5.2-3.3-5.2-6.3v-4.1zM5.8 8l1.6 1.6 2.9-3.2",
   letters: "M2 9l1.8-6h8.4l1.8 6v4h-12zM2 9h3.5l.8 1.6h3.4l.8-1.6h3.5",
   outside: "M6.5 3.5h-3.5v9.5h9.5v-3.5M9.5 2.5h4v4M13.5 2.5l-6 6",
 };

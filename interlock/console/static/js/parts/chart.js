@@ -15,11 +15,11 @@ function point(bucket) {
   redraw();
 }
 
-/** Stacked bars over time. Each layer is `{ name, tone, of(bucket) }`. */
-export function bars(title, { series, since, until }, layers, format, whole = true) {
+/** Stacked bars over time. Each layer is `{ name, tone, of(bucket) }`. Counts have no `units`. */
+export function bars(title, { series, since, until }, layers, format, units = []) {
   const values = series.map((bucket) => layers.map((layer) => Number(layer.of(bucket))));
   const most = Math.max(...values.map(sum));
-  const top = ceiling(most, whole);
+  const top = ceiling(most, units);
   const place = series.findIndex((bucket) => bucket.start === pointed);
   const days = Date.parse(until) - Date.parse(since) > 36 * 3600_000;
   const time = (bucket, more) =>
@@ -61,7 +61,8 @@ export function bars(title, { series, since, until }, layers, format, whole = tr
     point(series[Math.max(0, Math.min(series.length - 1, next))]);
   }
 
-  const read = (layer) => (place < 0 ? sum(values.map((each) => each[layer])) : values[place][layer]);
+  const read = (layer) =>
+    place < 0 ? sum(values.map((each) => each[layer])) : values[place][layer];
   const readings = layers.map(({ name }, layer) => `${name} ${format(read(layer))}`).join(", ");
   const when = place < 0 ? "In all" : `From ${time(series[place], { second: "2-digit" })}`;
   const leave = () => point(null);
@@ -71,7 +72,10 @@ export function bars(title, { series, since, until }, layers, format, whole = tr
     h(
       "div.chart",
       legend(layers.map((layer, n) => ({ ...layer, value: format(read(n)) }))),
-      h("div.scale", [top, top / 2, 0].map((value) => h("span", value ? most > 0 && format(value) : "0"))),
+      h(
+        "div.scale",
+        [top, top / 2, 0].map((value) => h("span", value ? most > 0 && format(value) : "0")),
+      ),
       svg(
         "svg.plot",
         {
@@ -89,15 +93,20 @@ export function bars(title, { series, since, until }, layers, format, whole = tr
         series.map(column),
         !most && svg("text", { x: "50%", y: "32%" }, "Nothing in this period"),
       ),
-      h("div.times", [series[0], series[series.length >> 1]].map((each) => h("span", time(each))), h("span", "now")),
+      h(
+        "div.times",
+        [series[0], series[series.length >> 1]].map((each) => h("span", time(each))),
+        h("span", "now"),
+      ),
     ),
   );
 }
 
 /** A round number, at least `most`, whose half is round too. */
-function ceiling(most, whole) {
-  if (!most || (whole && most <= 10)) return Math.max(2, 2 * Math.ceil(most / 2));
-  const unit = 10 ** Math.floor(Math.log10(most));
+function ceiling(most, units) {
+  if (!most || (!units.length && most <= 10)) return Math.max(2, 2 * Math.ceil(most / 2));
+  const base = units.find((size) => most >= size) ?? 1;
+  const unit = base * 10 ** Math.floor(Math.log10(most / base));
   return unit * [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].find((step) => step * unit >= most);
 }
 

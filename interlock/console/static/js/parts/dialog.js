@@ -4,6 +4,7 @@ import { h, patch } from "../lib/dom.js";
 import { isObject, parse } from "../lib/json.js";
 import { reread } from "../lib/route.js";
 import { button, notice } from "./basics.js";
+import { HIDDEN } from "./value.js";
 
 /**
  * `act` gets the fields by name and returns what to announce. If it throws, the dialog stays open
@@ -33,9 +34,14 @@ export function confirm({ title, body, verb, danger, act }) {
     reread();
   }
 
+  // The Enter that opened the dialog, if it is held down, must not also confirm it.
+  function onkeydown(event) {
+    if (event.repeat && event.key === "Enter") event.preventDefault();
+  }
+
   const form = h(
     "form",
-    { onsubmit },
+    { onsubmit, onkeydown },
     h("h2", title),
     h("div.body", body, refusal),
     h(
@@ -76,8 +82,8 @@ export function editor(name, text) {
 
 /** What is shown in place of a secret must not be sent in its place. */
 export function refuseMasks(value) {
-  if (JSON.stringify(value).includes("[sensitive]")) {
-    throw new Error("Nothing was sent: [sensitive] stands for a hidden value. Type the real one.");
+  if (JSON.stringify(value).includes(HIDDEN)) {
+    throw new Error(`Nothing was sent: ${HIDDEN} stands for a hidden value. Type the real one.`);
   }
   return value;
 }

@@ -10,27 +10,41 @@ import { inline } from "./value.js";
 
 /** By reason. docs/runbook.md says more. */
 export const ADVICE = {
-  outcome_unknown: "A write may or may not have been applied. Look for it at the target, then say which.",
+  outcome_unknown:
+    "A write may or may not have been applied. Look for it at the target, then say which.",
   retries_exhausted: "Every attempt failed for a passing cause. Retry when the target is back.",
-  dependency_down: "A breaker stayed open. When the dependency is back, retry one run: the others follow.",
-  blocked: "Another run holds the same write, or this one queued for too long. Clear that, then retry.",
-  fixation: "The model was rejected again and again. Mend the rule and retry, edit the call, or skip it.",
-  no_progress: "The model repeats calls whose results do not change. Retry if something has changed since.",
+  dependency_down:
+    "A breaker stayed open. When the dependency is back, retry one run: the others follow.",
+  blocked:
+    "Another run holds the same write, or this one queued for too long. Clear that, then retry.",
+  fixation:
+    "The model was rejected again and again. Mend the rule and retry, edit the call, or skip it.",
+  no_progress:
+    "The model repeats calls whose results do not change. Retry if something has changed since.",
   limit_reached: "The run used its steps or a budget. If it is making progress, retry with more.",
-  verification_failed: "The tool ran, but its result did not pass verification. A write counts as applied.",
-  tool_failed: "A read was refused or raised an error. Mend the credentials or the code, then retry.",
-  model_failed: "The provider rejected the request for good. Mend the key, quota or model, then retry.",
+  verification_failed:
+    "The tool ran, but its result did not pass verification. A write counts as applied.",
+  tool_failed:
+    "A read was refused or raised an error. Mend the credentials or the code, then retry.",
+  model_failed:
+    "The provider rejected the request for good. Mend the key, quota or model, then retry.",
   model_refused: "The model refused. A retry asks again, with today's instructions.",
   hook_failed: "A rule or another hook failed, and nothing ran. Mend it, deploy, then retry.",
-  definition_changed: "A deploy removed or changed the agent or its tool. Deploy it again, then retry.",
-  duplicate_effect: "A write landed after it was declared not applied. Reverse the extra one at the target.",
+  definition_changed:
+    "A deploy removed or changed the agent or its tool. Deploy it again, then retry.",
+  duplicate_effect:
+    "A write landed after it was declared not applied. Reverse the extra one at the target.",
   internal_error: "This is a bug in Interlock: please report the traceback. A retry is safe.",
 };
 
 const ATTEMPTS = [
   { name: "Attempt", cell: (x) => count(x.number) },
   { name: "Started", wide: true, cell: (x) => ago(x.started_at) },
-  { name: "Took", wide: true, cell: (x) => duration(x.ended_at && Date.parse(x.ended_at) - Date.parse(x.started_at)) },
+  {
+    name: "Took",
+    wide: true,
+    cell: (x) => duration(x.ended_at && Date.parse(x.ended_at) - Date.parse(x.started_at)),
+  },
   { name: "Outcome", cell: (x) => words(x.ending ?? "in flight") },
   { name: "Error", cell: (x) => gist(x.error ?? {}) },
 ];
@@ -52,7 +66,10 @@ export function letterRow(letter) {
       h("p.detail", detail),
       error && h("p.quiet", gist(error)),
     ),
-    h("div.tools", may("operate") ? actionButtons(letter) : h("small", "Acting needs the role operate.")),
+    h(
+      "div.tools",
+      may("operate") ? actionButtons(letter) : h("small", "Acting needs the role operate."),
+    ),
     h("details", h("summary", "Snapshot"), snapshot(letter)),
   );
 }
@@ -68,7 +85,9 @@ function snapshot({ id, snapshot: kept }) {
       Effect: call?.effect,
       "Idempotency key": code(call?.idempotency_key),
       Result: code(call?.result),
-      Budget: budget && `${words(budget.budget)}: ${budget.spent} of ${budget.limit} ${budget.measure} spent`,
+      Budget:
+        budget &&
+        `${words(budget.budget)}: ${budget.spent} of ${budget.limit} ${budget.measure} spent`,
       Requester: principal.id,
       Tenant: principal.tenant,
       Model: kept.model,

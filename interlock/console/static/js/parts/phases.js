@@ -11,8 +11,10 @@ export const WORKING = Object.entries(TONES).map(([phase, tone]) => ({
   of: (totals) => totals.phase_seconds[phase],
 }));
 
+export const UNITS = { h: 3600, min: 60, s: 1 };
+
 /** In one unit, to fit beside an axis. */
 export function seconds(value) {
-  const [unit, size] = Object.entries({ h: 3600, min: 60, s: 1 }).find(([, x]) => value >= x) ?? [];
+  const [unit, size] = Object.entries(UNITS).find(([, x]) => value >= x) ?? [];
   return unit ? `${count(value / size)} ${unit}` : `${Math.round(value * 1000)} ms`;
 }

@@ -29,9 +29,17 @@ const ACTIONS = {
         )
       : reason === "limit_reached" &&
         !call &&
-        field("New step limit", input("max_steps", { type: "number", min: 1 }), "Left empty, it doubles."),
+        field(
+          "New step limit",
+          input("max_steps", { type: "number", min: 1 }),
+          "Left empty, it doubles.",
+        ),
     read: (given) =>
-      Object.fromEntries(Object.entries(given).filter(([, x]) => x).map(([name, x]) => [name, Number(x)])),
+      Object.fromEntries(
+        Object.entries(given)
+          .filter(([, x]) => x)
+          .map(([name, x]) => [name, Number(x)]),
+      ),
     done: "Retried",
   }),
   edit: ({ snapshot: { call } }) => ({
@@ -60,8 +68,17 @@ const ACTIONS = {
   }),
   skip: ({ reason }) =>
     reason === "duplicate_effect"
-      ? { verb: "Close alarm", says: "Put the target right first.", done: "Closed the alarm of", grave: true }
-      : { verb: "Skip call", says: "The run goes on without this call, and the model is told so.", done: "Skipped the call of" },
+      ? {
+          verb: "Close alarm",
+          says: "Put the target right first.",
+          done: "Closed the alarm of",
+          grave: true,
+        }
+      : {
+          verb: "Skip call",
+          says: "The run goes on without this call, and the model is told so.",
+          done: "Skipped the call of",
+        },
   abort: () => ({
     verb: "Abort run",
     says: "The run ends as failed. What it has done stays, and a write in doubt keeps its letter.",
@@ -72,7 +89,11 @@ const ACTIONS = {
 };
 
 const send = (letter, action, body) =>
-  post(`/dead-letter/${action.replace("_", "-")}`, { run_id: letter.run_id }, { ...body, letter: letter.id });
+  post(
+    `/dead-letter/${action.replace("_", "-")}`,
+    { run_id: letter.run_id },
+    { ...body, letter: letter.id },
+  );
 
 export const actionButtons = (letter) =>
   letter.actions.map((action) =>
@@ -87,7 +108,14 @@ function ask(letter, action) {
   confirm({
     title: title ?? verb,
     body: [
-      h("p", "Run ", h("span.id", letter.run_id), call && [", at ", h("code.tool", call.tool)], ". ", says),
+      h(
+        "p",
+        "Run ",
+        h("span.id", letter.run_id),
+        call && [", at ", h("code.tool", call.tool)],
+        ". ",
+        says,
+      ),
       call && action !== "edit" && fields(asWritten(call.arguments)),
       asks,
       why(undefined, grave),
@@ -113,7 +141,8 @@ export async function retryAll(cause, agent) {
   const safe = letters.filter((letter) => letter.actions.includes("retry"));
   const outcomes = new Map();
   const outcome = (letter) =>
-    outcomes.get(letter) ?? (safe.includes(letter) ? "Will be retried" : "Left: it needs a decision");
+    outcomes.get(letter) ??
+    (safe.includes(letter) ? "Will be retried" : "Left: it needs a decision");
   const columns = [
     { name: "Run", cell: (letter) => h("span.id", letter.run_id) },
     { name: "Outcome", cell: outcome },
@@ -123,7 +152,10 @@ export async function retryAll(cause, agent) {
   confirm({
     title: `Retry ${plural(safe.length, "run")}?`,
     body: [
-      h("p", "Each resumes at its failed step with the same idempotency key, at most ten a second."),
+      h(
+        "p",
+        "Each resumes at its failed step with the same idempotency key, at most ten a second.",
+      ),
       page.next && notice("wait", `These are the oldest ${BULK}. Retry again for the rest.`),
       list,
       why(undefined, false),
@@ -132,13 +164,18 @@ export async function retryAll(cause, agent) {
     async act({ why }) {
       const left = () => safe.filter((letter) => outcomes.get(letter) !== "Retried");
       for (const letter of left()) {
-        if (!list.isConnected) throw new Error(`Stopped, with ${count(left().length)} not retried.`);
-        const said = await send(letter, "retry", { why }).then(() => "Retried", (error) => error.message);
+        if (!list.isConnected)
+          throw new Error(`Stopped, with ${count(left().length)} not retried.`);
+        const said = await send(letter, "retry", { why }).then(
+          () => "Retried",
+          (error) => error.message,
+        );
         outcomes.set(letter, said);
         patch(list, listed());
         await sleep(BULK_PAUSE_MS);
       }
-      if (left().length) throw new Error(`${count(left().length)} could not be retried. The list says why.`);
+      if (left().length)
+        throw new Error(`${count(left().length)} could not be retried. The list says why.`);
       return `Retried ${plural(safe.length, "run")}.`;
     },
   });

@@ -13,7 +13,14 @@ export function start(agents) {
     title: "Start a run",
     body: [
       h("p", `It runs as ${me.name}, with ${scopes}.`),
-      field("Agent", h("select", { name: "agent" }, agents.map(({ name }) => h("option", { value: name }, name)))),
+      field(
+        "Agent",
+        h(
+          "select",
+          { name: "agent" },
+          agents.map(({ name }) => h("option", { value: name }, name)),
+        ),
+      ),
       field("Input", editor("input", ""), "Text, or JSON if it begins with { or [."),
     ],
     verb: "Start",

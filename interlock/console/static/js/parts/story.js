@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { count, words } from "../lib/format.js";
 import { parse } from "../lib/json.js";
 import { runLink } from "./basics.js";
-import { inline, prose } from "./value.js";
+import { HIDDEN, inline, prose } from "./value.js";
 
 const OUTPUT_TOOL = "final_result";
 
@@ -78,7 +78,7 @@ const TELLERS = {
       flaw ? "wait" : "model",
       [flaw ? `Gave a reply that cannot be used (${words(flaw)})` : what, h("small", tokens)],
       quote(text),
-      ...calls.map((call) => inline(asWritten(call.arguments))),
+      ...calls.map((call) => call.arguments !== HIDDEN && inline(asWritten(call.arguments))),
     );
   },
   model_error: failure("Model"),

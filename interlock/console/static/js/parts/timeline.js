@@ -3,7 +3,7 @@
 import { h } from "../lib/dom.js";
 import { duration, moment, words } from "../lib/format.js";
 import { same } from "../lib/json.js";
-import { tell } from "./story.js";
+import { asWritten, tell } from "./story.js";
 import { inline } from "./value.js";
 
 /** Only the last `shown` events are drawn, but deltas need all of them. */
@@ -12,12 +12,21 @@ export function timeline(events, shown, withDeltas) {
   const snapshot = {};
   const steps = new Map();
   let step = 1;
+  let seen = []; // the arguments that this step has shown
   for (const [place, event] of events.entries()) {
     const moved = event.event_type === "transition";
+    const judged = event.event_type === "verdict" && asWritten(event.input_payload);
     if (place >= events.length - shown) {
       const told = [tell(event), moved && withDeltas && move(event, snapshot)].filter(Boolean);
+      // The model's own words may have been hidden, normalised or edited since.
+      if (judged && !seen.some((each) => same(each, judged)))
+        told[0].details.unshift(inline(judged));
       if (!steps.has(step)) steps.set(step, []);
       steps.get(step).push(...told.map((each) => entry(event, began, each)));
+    }
+    if (judged) seen.push(judged);
+    if (event.event_type === "model_reply") {
+      seen = (event.output_payload.calls ?? []).map((call) => asWritten(call.arguments));
     }
     if (moved) Object.assign(snapshot, event.output_payload.delta);
     // A step is counted when the model has replied, but its story starts when the model is asked.
@@ -49,7 +58,11 @@ function entry(event, began, { who, tone, what, details }) {
     { "data-key": `${seq} ${who}`, "data-tone": tone },
     h("time", { datetime: at, title: moment(at) }, offset(Date.parse(at) - began)),
     h("span.who", who),
-    h("div.what", h("p", what), details.filter(Boolean).map((each) => h("p.detail", each))),
+    h(
+      "div.what",
+      h("p", what),
+      details.filter(Boolean).map((each) => h("p.detail", each)),
+    ),
     h("span.took", timed && duration(took)),
   );
 }

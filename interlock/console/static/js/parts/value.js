@@ -3,6 +3,9 @@
 import { h } from "../lib/dom.js";
 import { isObject } from "../lib/json.js";
 
+/** What the server shows in place of a sensitive value. */
+export const HIDDEN = "[sensitive]";
+
 /** A value on one line, which wraps. */
 export const inline = (value) => h("code.value", tokens(value));
 
