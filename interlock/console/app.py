@@ -20,6 +20,8 @@ from interlock.console.tokens import Caller, Token
 from interlock.core.errors import InterlockError
 from interlock.core.text import MAX_DEPTH
 
+PARTS = (fleet, runs, feed, approvals, dlq, stats)
+
 
 class _Console(Mount):
     """Leaves /api to the routes, so that a wrong method there is a 405."""
@@ -51,7 +53,7 @@ def create_app(
     app.state.client = client
     app.state.temporal_ui = temporal_ui
     app.state.streams = feed.Streams()
-    for part in (fleet, runs, feed, approvals, dlq, stats):
+    for part in PARTS:
         app.include_router(part.router, prefix="/api")
     files = StaticFiles(directory=Path(__file__).with_name("static"), html=True, check_dir=False)
     app.router.routes.append(_Console("", files))

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Header, HTTPException, Query, Response
 from pydantic import AwareDatetime, BaseModel, Field
 
 from interlock.client import Event, RunInfo
+from interlock.client.verify import Verification
 from interlock.console.asking import (
     After,
     Asker,
@@ -54,7 +55,7 @@ class Started(BaseModel):
 
 
 class NewMessage(Body):
-    text: Annotated[str, Field(pattern=r"\S")]
+    text: str  # with a constraint, pydantic would refuse the lone surrogates that real text has
 
 
 @router.get("/runs")
@@ -118,12 +119,21 @@ async def list_events(
     return page(found, limit, lambda event: event.seq)
 
 
+@router.get("/run/verification")
+async def verify_run(asker: Viewer, run_id: RunId) -> Verification:
+    """Check the audit trail against its hashes. With no `findings`, nothing was seen amiss."""
+    await asker.run(run_id)
+    return await asker.client.audit.verify(run_id)
+
+
 @router.post("/run/messages")
 async def send_message(
     asker: StarterOrOperator, run_id: RunId, body: NewMessage, key: Key = None
 ) -> Done:
     """Queue a message for a conversation."""
     await _check_may_steer(asker, run_id)
+    if not body.text.strip():
+        raise Invalid("The message has no text.")
     await asker.client.send(run_id, body.text, id=_own_id(asker.caller, key))
     return Done(run_id=run_id, action="message")
 

@@ -5,6 +5,7 @@ import hashlib
 import hmac
 import json
 import os
+import re
 import secrets
 import tomllib
 from collections.abc import Sequence
@@ -12,7 +13,15 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from interlock.core.errors import InterlockError
 from interlock.core.payloads import Label, Principal
@@ -43,20 +52,21 @@ class Caller(BaseModel):
 
 class Token(Caller):
     all_tenants: StrictBool = False
-    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+    sha256: str
+
+    @field_validator("sha256")
+    @classmethod
+    def _is_a_hash(cls, given: str) -> str:
+        if not re.fullmatch("[0-9a-fA-F]{64}", given):
+            raise ValueError("it is the token's SHA-256 in 64 hex digits, not the token itself")
+        return given.lower()
 
     @model_validator(mode="after")
     def _names_its_tenant(self) -> Self:
         # A forgotten line must not open every tenant.
         if self.all_tenants == (self.tenant is not None):
-            raise ValueError("give either a tenant or all tenants")
+            raise ValueError("give either `tenant` or `all_tenants = true`")
         return self
-
-
-class _File(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    token: list[Token] = []
 
 
 def local_caller(scopes: Sequence[str] = ()) -> Caller:
@@ -94,7 +104,7 @@ def add_token(file: Path, **grant: Any) -> str:
     entry = "\n[[token]]\n" + "".join(
         f"{name} = {json.dumps(value, ensure_ascii=False)}\n"
         for name, value in token.model_dump(exclude_defaults=True).items()
-    )
+    ).replace("\x7f", "\\u007f")  # the one character that JSON leaves bare and TOML does not
     _parse(file, (_text(file) if file.exists() else "") + entry)
     try:
         descriptor = os.open(file, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
@@ -116,11 +126,19 @@ def _text(file: Path) -> str:
 
 def _parse(file: Path, text: str) -> list[Token]:
     try:
-        tokens = _File.model_validate(tomllib.loads(text)).token
-    except ValidationError as error:
-        raise InterlockError(f"Correct {file}. {in_words(problems(error))}.") from None
+        document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InterlockError(f"{file} is not valid TOML: {error}.") from None
+    entries = document.pop("token", [])
+    if document or not isinstance(entries, list):
+        raise InterlockError(f"Each entry of {file} must begin with a line [[token]].")
+    tokens = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            tokens.append(Token.model_validate(entry))
+        except ValidationError as error:
+            why = in_words(problems(error))
+            raise InterlockError(f"Correct token {number} of {file}. {why}.") from None
     if len({token.sha256 for token in tokens}) < len(tokens):
         raise InterlockError(f"Two tokens in {file} have the same sha256. Remove one.")
     return tokens
