@@ -4,6 +4,8 @@ import asyncio
 import json
 import re
 
+import pytest
+
 from interlock import Retry, Unavailable, ask, tool
 from interlock.console import runs
 from interlock.console.app import PARTS
@@ -11,7 +13,7 @@ from interlock.console.tokens import Role
 from interlock.testing import call
 from tests.support import api as support
 from tests.support.api import frames
-from tests.support.payments import agent, paying
+from tests.support.payments import PAY, agent, paying
 from tests.support.processes import ROOT
 
 api = support.api
@@ -65,6 +67,7 @@ async def test_the_routes_are_those_of_the_docs_and_of_the_description(api):
     assert set(ALLOWED) == ROUTES
 
 
+@pytest.mark.timeout(600)
 async def test_every_route_against_every_role_and_another_tenant(
     api, world, serve, ledger, monkeypatch, id
 ):
@@ -91,20 +94,20 @@ async def test_every_route_against_every_role_and_another_tenant(
 
     alone = {route: await answer("globex", route) for route in ROUTES - SHARED}
 
-    @tool(effect="write", retry=Retry(max_attempts=1), name="pay")
-    async def fails(order_id: str, cents: int) -> dict:
+    def fails() -> dict:
         raise Unavailable
 
+    # A tool for each run, or their failures would open its breaker and the runs would wait.
+    wanted = {run: example(r)[0] for r, run in subjects.items() if example(r)[0]}
+    failing = [tool(name=run, retry=Retry(max_attempts=1))(fails) for run in wanted]
     gated = paying(ledger.url)
     gated.guard(lambda: ask("Reviewed."))
-    script = [call("pay", order_id="A1", cents=1), "ok"]
-    agents = [agent(script, fails, name=name) for name in ("parked", "bulk")]
-    agents += [agent(script, gated, name="gated"), agent(["hi"], name="chat", conversational=True)]
+    agents = [agent(lambda run: [call(run)], *failing, name=name) for name in ("parked", "bulk")]
+    agents += [agent([PAY], gated, name="gated"), agent(["hi"], name="chat", conversational=True)]
     async with serve(*agents):
-        wanted = {run: example(r)[0] for r, run in subjects.items() if example(r)[0]}
         for run, name in wanted.items():
-            await world.start(name, "go", id=run, principal={"id": "start", "tenant": "acme"})
-        await asyncio.gather(*map(world.wait, wanted))
+            await world.start(name, run, id=run, principal={"id": "start", "tenant": "acme"})
+        await asyncio.wait_for(asyncio.gather(*map(world.wait, wanted)), 150)
     approvals |= {each.run_id: each.id for each in await world.approvals.list()}
 
     api.tokens["stranger"] = api.tokens["root"][:-1]
