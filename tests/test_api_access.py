@@ -97,7 +97,7 @@ async def test_every_route_against_every_role_and_another_tenant(
     def fails() -> dict:
         raise Unavailable
 
-    # A tool for each run, or their failures would open its breaker and the runs would wait.
+    # A tool for each run, so that no number of routes opens a breaker.
     wanted = {run: example(r)[0] for r, run in subjects.items() if example(r)[0]}
     failing = [tool(name=run, retry=Retry(max_attempts=1))(fails) for run in wanted]
     gated = paying(ledger.url)

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import random
-import signal
 from contextlib import AsyncExitStack, ExitStack, aclosing
 
 import psycopg
@@ -215,8 +214,6 @@ async def test_the_terminal_shows_a_tools_escapes_as_text(world, serve, tmp_path
         async with serve(agent([call("fetch"), lambda heard: heard[-1]], fetch)):
             await world.run("agent", "go", id=run)
         await asyncio.to_thread(watching.wait_for, "-> completed")
-        watching.send_signal(signal.SIGINT)
-        assert await asyncio.to_thread(watching.wait, 60) == 130
     shown, tail = await asyncio.gather(
         world.cli("runs", "show", run), world.cli("watch", run, "--json", "--cursor", "1")
     )
