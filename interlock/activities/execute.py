@@ -28,6 +28,7 @@ from interlock.core.payloads import Cue, Report
 from interlock.core.policy import Policy, seconds
 from interlock.guardrails.feedback import Denial
 from interlock.journal import attempts, gates, ledger, moves, quotas, results
+from interlock.journal.database import stands_at
 from interlock.journal.dead_letters import Trouble
 from interlock.journal.gates import Pause
 from interlock.journal.memory import Memory
@@ -58,7 +59,7 @@ class _Job:
 
 
 async def execute(runtime: Runtime, cue: Cue) -> Report:
-    jobs = await runtime.at(cue, lambda run: _jobs(runtime, run, cue))
+    jobs = await runtime.look(cue, lambda run: _jobs(runtime, run, cue))
     if (batch := jobs[0].run.state.batch) and batch.blind and await _cancel_requested(runtime):
         return Report(wait=0)
     # Every call finishes before an error is raised, or its siblings would be left in flight.
@@ -67,6 +68,8 @@ async def execute(runtime: Runtime, cue: Cue) -> Report:
     for hold in holds:
         if isinstance(hold, BaseException):
             raise hold
+        if isinstance(hold, Report) and hold.outcome:
+            return hold
         known.append(hold)
     report = await runtime.at(cue, lambda run: _conclude(run, jobs, known))
     if isinstance(report, Later):
@@ -98,9 +101,12 @@ async def _work(runtime: Runtime, cue: Cue, job: _Job) -> Pause | Report | Trigg
         return begun
     if isinstance(begun, Attempt):
         values["ctx"] = runtime.context(job.run, job.memory, begun.key, begun.number)
-        sending = _send(runtime, job, token, values)
+        sending = _send(runtime, cue, job, token, values)
         with during_attempt(job.run, begun):
-            begun = await (_uninterrupted(sending) if job.call.writes else sending)
+            sent = await (_uninterrupted(sending) if job.call.writes else sending)
+        if isinstance(sent, Report):
+            return sent
+        begun = sent
     if begun is Next.UNKNOWN and job.tool.reconciler:
         values["ctx"] = runtime.context(job.run, job.memory, key_of(job.call))
         return await reconcile(runtime, cue, job.tool, job.policy, job.call.slot, values)
@@ -161,7 +167,9 @@ def _begin(run: Run, job: _Job, token: str) -> Attempt | Pause | Trigger | Next 
     return attempts.start(run, key, token, policy, activity.info().started_time, call)
 
 
-async def _send(runtime: Runtime, job: _Job, token: str, values: dict[str, Any]) -> Next | None:
+async def _send(
+    runtime: Runtime, cue: Cue, job: _Job, token: str, values: dict[str, Any]
+) -> Next | Report | None:
     try:
         value = await job.tool.body(values, job.policy.timeout)
     except Exception as error:
@@ -170,7 +178,7 @@ async def _send(runtime: Runtime, job: _Job, token: str, values: dict[str, Any])
             runtime.in_background(_save_late(runtime, job, token, error.rest))
         return move
     # Outside the `try`: whatever is wrong with a result, the tool has run.
-    return await _save(runtime, job, token, job.tool.dump_result(value))
+    return await _save(runtime, job, token, job.tool.dump_result(value), cue)
 
 
 async def _save_late(runtime: Runtime, job: _Job, token: str, rest: "asyncio.Task[Any]") -> None:
@@ -181,11 +189,19 @@ async def _save_late(runtime: Runtime, job: _Job, token: str, rest: "asyncio.Tas
         await _save(runtime, job, token, outcome)
 
 
-async def _save(runtime: Runtime, job: _Job, token: str, outcome: str | Fault) -> Next | None:
-    def save(run: Run) -> Next | None:
+async def _save(
+    runtime: Runtime, job: _Job, token: str, outcome: str | Fault, cue: Cue | None = None
+) -> Next | Report | None:
+    """With a `cue`, the result of a batch's only call also moves the run."""
+
+    def save(run: Run) -> Next | Report | None:
         results.save(run, job.call, token, job.policy, outcome)
-        failed = isinstance(outcome, Fault)
-        return attempting.next_move(run, key_of(job.call), job.policy) if failed else None
+        if isinstance(outcome, Fault):
+            return attempting.next_move(run, key_of(job.call), job.policy)
+        only = cue and len(cue.slots) == 1 and stands_at(run, cue)
+        if only and run.calls()[job.call.slot].result is not None:
+            return moves.advance(run, Outcome(trigger=Trigger.RETURNED))
+        return None
 
     return await runtime.journal.update(run_id(), save, patience=math.inf)
 

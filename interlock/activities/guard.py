@@ -41,7 +41,7 @@ class _Case:
 
 async def guard(runtime: Runtime, cue: Cue) -> Report:
     began = time.monotonic()
-    opened = await runtime.at(cue, lambda run: _open(runtime, run))
+    opened = await runtime.look(cue, lambda run: _open(runtime, run))
     if isinstance(opened, Report):
         return opened
     run, memory, cases, later = opened

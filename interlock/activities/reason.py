@@ -75,7 +75,7 @@ async def _instructions(runtime: Runtime, cue: Cue) -> str | None:
     """Call the function that builds them, if there is one. A budget needs their size."""
     if all(isinstance(agent.instructions, str) for agent in runtime.agents.values()):
         return None
-    run, agent, memory = await runtime.at(
+    run, agent, memory = await runtime.look(
         cue, lambda run: (run, runtime.agent(run), runtime.memories.of(run))
     )
     if isinstance(agent.instructions, str):

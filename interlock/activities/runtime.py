@@ -72,6 +72,9 @@ class Runtime:
     async def at(self, cue: Cue, work: Callable[[Run], T]) -> T:
         return await self.journal.at(run_id(), cue, work)
 
+    async def look(self, cue: Cue, work: Callable[[Run], T]) -> T:
+        return await self.journal.look(run_id(), cue, work)
+
     def agent(self, run: Run) -> Agent:
         name = run.state.terms.agent
         if name in self.agents:

@@ -53,7 +53,7 @@ async def validate(runtime: Runtime, cue: Cue) -> Report:
         done = [(c, runtime.tool(run, c)) for c in run.open_calls() if c.result is not None]
         return run, runtime.agent(run), runtime.memories.of(run), done
 
-    run, agent, memory, done = await runtime.at(cue, look)
+    run, agent, memory, done = await runtime.look(cue, look)
     if not done:
         output = await _check_output(agent, run.calls()[0], Evidence(*memory.evidence))
         return await runtime.at(cue, lambda run: _give_output(run, output))

@@ -122,7 +122,8 @@ def render(transcript: Sequence[Entry], instructions: str) -> list[ModelMessage]
     for replies, entries in groupby(transcript, lambda entry: entry.role == Role.MODEL):
         if replies:
             for entry in entries:
-                messages += ModelMessagesTypeAdapter.validate_json(entry.body)
+                entry.parsed = entry.parsed or ModelMessagesTypeAdapter.validate_json(entry.body)
+                messages += entry.parsed
         else:
             # Results in the order of their calls, and before any text.
             ordered = sorted(entries, key=lambda e: MAX_CALLS if e.slot is None else e.slot)
@@ -132,10 +133,15 @@ def render(transcript: Sequence[Entry], instructions: str) -> list[ModelMessage]
 
 
 def _part(entry: Entry) -> ModelRequestPart:
-    body = json.loads(entry.body)
-    if entry.role == Role.TOOL:
-        return ToolReturnPart(safe_name(body["tool"]), body["content"], body["id"])
-    return UserPromptPart(as_text(body))
+    if entry.parsed is None:
+        body = json.loads(entry.body)
+        entry.parsed = (
+            ToolReturnPart(safe_name(body["tool"]), body["content"], body["id"])
+            if entry.role == Role.TOOL
+            else UserPromptPart(as_text(body))
+        )
+    part: ModelRequestPart = entry.parsed
+    return part
 
 
 def read(response: ModelResponse) -> Reply:

@@ -1,8 +1,9 @@
 """What was said in a run, as the journal keeps it."""
 
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Role(StrEnum):
@@ -12,10 +13,12 @@ class Role(StrEnum):
     FEEDBACK = auto()  # about a reply that has no call to answer
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
     role: Role
     slot: int | None
     body: str  # exact JSON
+    parsed: Any = field(default=None, compare=False, repr=False)  # kept by the model layer
 
 
 class Fact(NamedTuple):

@@ -28,6 +28,7 @@ _LOAD = (
     .where(attempts.c.run_id == bindparam("run"), attempts.c.key == bindparam("of"))
     .order_by(attempts.c.number)
 )
+_ADD = attempts.insert()
 _UPDATE = attempts.update().where(attempts.c.token == bindparam("of"))
 _LOST = Fault(Ending.LOST, {"message": "no outcome: the worker died, stalled or was told to stop"})
 _YEAR = 365 * 86400
@@ -46,7 +47,7 @@ def load(run: Run, key: str) -> list[Attempt]:
     if key not in run.attempts:
         run.attempts[key] = [
             replace(Attempt(*row), ending=row.ending and Ending(row.ending))
-            for row in run.db.execute(_LOAD, {"run": run.id, "of": key})
+            for row in run.read(_LOAD, run=run.id, of=key)
         ]
     return run.attempts[key]
 
@@ -64,7 +65,7 @@ def start(
     run: Run, key: str, token: str, policy: Policy, dispatched_at: datetime, call: Call | None
 ) -> Attempt:
     attempt = _new(run, key, token, policy, dispatched_at, call.tool if call else None)
-    run.db.execute(attempts.insert(), {"run_id": run.id, **vars(attempt)})
+    run.write(_ADD, {"run_id": run.id, **vars(attempt)})
     about = {"attempt": attempt.number, "worker": attempt.worker}
     if call:
         about |= {"idempotency_key": key, "effect": call.effect}
@@ -122,7 +123,7 @@ def look_up(
         if fault:
             attempt.ending, attempt.error = fault.ending, clean(run.mask.scrub(fault.error))
             attempt.retry_at = _retry_at(run, attempt, policy, fault)
-        run.db.execute(attempts.insert(), {"run_id": run.id, **vars(attempt)})
+        run.write(_ADD, {"run_id": run.id, **vars(attempt)})
     if attempt.retry_at is None or _tries(run, key) >= policy.retry.max_attempts:
         return known is None, None
     return known is None, min(max(backoff_left(attempt, run.now), 0.001), MAX_RETRY_AFTER)
@@ -172,4 +173,4 @@ def _end(
 
 def _change(run: Run, attempt: Attempt, **changes: Any) -> None:
     vars(attempt).update(changes)
-    run.db.execute(_UPDATE, changes | {"of": attempt.token})
+    run.write(_UPDATE, changes | {"of": attempt.token})

@@ -2,22 +2,29 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from psycopg.errors import UndefinedTable
 from sqlalchemy import URL, Connection, exc, make_url, select
 from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy.util import greenlet_spawn
 
 from interlock.core.errors import InterlockError, Unreachable
 from interlock.core.machine import State
 from interlock.core.payloads import Cue
-from interlock.journal.run import STALL_LIMIT, Run
+from interlock.journal import bundles
+from interlock.journal.bundles import BEGIN, COMMIT
+from interlock.journal.recent import Recent
+from interlock.journal.run import STALL_LIMIT, NeedsTheJournal, Run
 
 T = TypeVar("T")
 
 # Called after a commit, with a run and its events that no worker has seen. It must not raise.
 Observer = Callable[[Run, list[dict[str, Any]]], None]
+
+_LIMIT = select(STALL_LIMIT)
 
 CONNECT_ARGS = {
     "prepare_threshold": None,  # prepared statements are session state, which PgBouncer drops
@@ -44,13 +51,14 @@ class Journal:
     def __init__(self, database_url: str, pool_size: int = 10) -> None:
         self.observer: Observer | None = None
         self._url = parse_url(database_url)
+        self._pool_size = pool_size
+        self._recent = Recent()
         self._engine = create_async_engine(
             self._url,
             connect_args=CONNECT_ARGS,
-            isolation_level="READ COMMITTED",
+            isolation_level="AUTOCOMMIT",  # we send BEGIN ourselves, with the first statement
             pool_size=pool_size,
             max_overflow=0,
-            pool_pre_ping=True,
             hide_parameters=True,
         )
 
@@ -64,16 +72,25 @@ class Journal:
         """
 
         def limited(db: Connection) -> T:
-            db.execute(select(STALL_LIMIT))
-            return work(db)
+            with _checking():
+                bundles.send(db, BEGIN, (_LIMIT, {}))
+            value = work(db)
+            bundles.send(db, COMMIT)
+            return value
 
         return await self._transact(limited, patience)
 
     async def _transact(self, work: Callable[[Connection], T], patience: float) -> T:
-        give_up, pause = time.monotonic() + patience, 0.02
+        give_up, pause, dropped = time.monotonic() + patience, 0.02, 0
         while True:
             try:
                 return await self._once(work)
+            except _Dropped as error:
+                # After a restart of Postgres, every connection in the pool is found dead in turn.
+                if (dropped := dropped + 1) <= self._pool_size:
+                    continue
+                if time.monotonic() >= give_up:
+                    raise unreachable(self._url, error.cause) from None
             except (exc.DBAPIError, exc.TimeoutError) as error:
                 if isinstance(getattr(error, "orig", None), UndefinedTable):
                     raise NoJournal from None
@@ -86,10 +103,16 @@ class Journal:
 
     async def _once(self, work: Callable[[Connection], T]) -> T:
         flushed: list[Run] = []
-        async with self._engine.begin() as db:
-            db.info.update(flushed=flushed, observed=self.observer is not None)
-            value = await db.run_sync(work)
+
+        def connected() -> T:
+            with self._engine.sync_engine.connect() as db:  # the pool rolls back what is left open
+                db.info.update(flushed=flushed, observed=self.observer is not None)
+                return work(db)
+
+        # One greenlet for all of it: AsyncConnection would start four, and a task.
+        value = await greenlet_spawn(connected)
         for run in flushed:
+            self._recent.keep(run)
             if self.observer and run.news:
                 self.observer(run, run.news)
         return value
@@ -98,9 +121,10 @@ class Journal:
         """Run `work` on a locked run."""
 
         def locked(db: Connection) -> T:
-            run = Run.lock(db, run_id)
+            with _checking():
+                run = Run.lock(db, run_id, self._recent.take(run_id), BEGIN)
             value = work(run)
-            run.flush()
+            run.flush(commit=True)
             return value
 
         return await self._transact(locked, patience)
@@ -113,11 +137,40 @@ class Journal:
         """
 
         def checked(run: Run) -> T:
-            if (run.state.position, run.state.phase) != (cue.position, cue.phase):
+            if not stands_at(run, cue):
                 raise Moved(run.state)
             return work(run)
 
         return await self.update(run_id, checked, patience)
+
+    async def look(self, run_id: str, cue: Cue, work: Callable[[Run], T]) -> T:
+        """`at` for work that mostly just reads. Whoever acts on it must check again, with `at`."""
+        if image := self._recent.fresh(run_id):
+            run = Run(None, image.row, image)
+            with suppress(NeedsTheJournal):
+                if stands_at(run, cue):
+                    value = work(run)
+                    if not run.changed:
+                        return value
+        return await self.at(run_id, cue, work)
+
+
+def stands_at(run: Run, cue: Cue) -> bool:
+    return (run.state.position, run.state.phase) == (cue.position, cue.phase)
+
+
+class _Dropped(Exception):
+    def __init__(self, cause: exc.DBAPIError) -> None:
+        self.cause = cause
+
+
+@contextmanager
+def _checking() -> Iterator[None]:
+    """A transaction's first round trip doubles as the check of its connection."""
+    try:
+        yield
+    except exc.DBAPIError as error:
+        raise _Dropped(error) if error.connection_invalidated else error from None
 
 
 def _is_outage(error: exc.DBAPIError | exc.TimeoutError) -> bool:

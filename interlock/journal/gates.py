@@ -83,8 +83,9 @@ def _throttle(run: Run, policy: Policy, tool: str) -> Pause | None:
 
 
 def _read(run: Run, policy: Policy) -> Breaker:
-    row = run.db.execute(_READ, {"of": policy.dependency}).first()
-    return Breaker(*row) if row else Breaker()
+    if policy.dependency not in run.troubled:
+        return Breaker()
+    return Breaker(*run.read(_READ, of=policy.dependency)[0])
 
 
 def _lock(run: Run, policy: Policy) -> Breaker:

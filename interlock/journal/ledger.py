@@ -26,7 +26,7 @@ _HOLDER = (
 
 
 def holder(run: Run, identity: str | None) -> AnyRow | None:
-    return run.db.execute(_HOLDER, {"of": identity}).first() if identity else None
+    return next(iter(run.read(_HOLDER, of=identity)), None) if identity else None
 
 
 def latest_holder(run: Run, identity: str | None) -> AnyRow | None:
@@ -63,7 +63,8 @@ def claim(run: Run, call: Call) -> bool:
         "updated_at": run.now,
     }
     if run.db.execute(_CLAIM, row).first() is None:
-        return _mark(run, call, "in_flight")
+        quotas.date(run, call, False)
+        return run.db.execute(_MARK, _marked(run, call, "in_flight")).rowcount == 1
     quotas.add(run, call)
     return True
 
@@ -81,7 +82,10 @@ def settle(run: Run, call: Call) -> None:
         run.db.execute(effects.delete().where(effects.c.key == call.key))
 
 
-def _mark(run: Run, call: Call, status: str) -> bool:
+def _mark(run: Run, call: Call, status: str) -> None:
     quotas.date(run, call, status == "applied")
-    changes = {"of": call.key, "status": status, "updated_at": run.now}
-    return run.db.execute(_MARK, changes).rowcount == 1
+    run.write(_MARK, _marked(run, call, status))
+
+
+def _marked(run: Run, call: Call, status: str) -> dict[str, object]:
+    return {"of": call.key, "status": status, "updated_at": run.now}

@@ -2,8 +2,8 @@
 
 import json
 from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from sqlalchemy import and_, bindparam, func, select
@@ -13,7 +13,7 @@ from interlock.journal.run import Call, Run
 from interlock.journal.tables import calls, runs, transcript
 
 _MAX_CHARS = 64_000_000
-_OVERHEAD = 300  # of an entry in memory, roughly
+_OVERHEAD = 1200  # of an entry in memory, roughly
 
 _TAIL = (
     select(
@@ -45,12 +45,24 @@ class Memory:
     input: Any
     transcript: tuple[Entry, ...] = ()
     facts: tuple[Fact, ...] = ()
+    said: tuple[Any, ...] = ()  # the validated input, and then the user's messages
     chars: int = 0
 
-    @cached_property
-    def said(self) -> list[Any]:
-        """The validated input, and then the user's messages."""
-        return [json.loads(entry.body) for entry in self.transcript if entry.role == Role.USER]
+    def after(self, more: Sequence[tuple[Entry, Fact | None]]) -> "Memory":
+        entries = tuple(entry for entry, _ in more)
+        facts = tuple(fact for _, fact in more if fact)
+        said = tuple(json.loads(entry.body) for entry in entries if entry.role == Role.USER)
+        # An entry is held twice: as text, and as the model layer has parsed it.
+        chars = sum(2 * len(e.body) + _OVERHEAD for e in entries) + sum(
+            len(f.result) for f in facts
+        )
+        return Memory(
+            self.input,
+            self.transcript + entries,
+            self.facts + facts,
+            self.said + said,
+            self.chars + chars,
+        )
 
     @property
     def evidence(self) -> tuple[list[Any], tuple[Fact, ...]]:
@@ -59,7 +71,7 @@ class Memory:
     def is_news(self, call: Call) -> bool:
         """False if the same call had the same result the last time, since the user last spoke."""
         for fact in reversed(self.facts):
-            if (fact.tool, fact.digest) == (call.tool, call.digest):
+            if fact.digest == call.digest and fact.tool == call.tool:
                 since = self.transcript[fact.seq :]
                 return fact.result != call.result or any(e.role == Role.USER for e in since)
         return True
@@ -67,7 +79,9 @@ class Memory:
     def until(self, entries: int) -> "Memory":
         """As it was when the transcript had so many entries."""
         facts = tuple(fact for fact in self.facts if fact.seq <= entries)
-        return Memory(self.input, self.transcript[:entries], facts)
+        transcript = self.transcript[:entries]
+        messages = sum(entry.role == Role.USER for entry in transcript)
+        return Memory(self.input, transcript, facts, self.said[:messages])
 
 
 class Memories:
@@ -80,14 +94,17 @@ class Memories:
         memory = self._runs.get(run.id)
         if memory is None or len(memory.transcript) > run.row.entries:
             memory = Memory(run.db.scalar(select(runs.c.input).where(runs.c.id == run.id)))
-        if len(memory.transcript) < run.row.entries:
-            rows = run.db.execute(_TAIL, {"run": run.id, "known": len(memory.transcript)}).all()
-            memory = Memory(
-                memory.input,
-                (*memory.transcript, *(Entry(Role(row.role), row.slot, row.body) for row in rows)),
-                (*memory.facts, *(Fact._make(row[3:]) for row in rows if row.tool)),
-                memory.chars + sum(len(r.body) + len(r.result or "") + _OVERHEAD for r in rows),
+        missing = run.row.entries - len(memory.transcript)
+        if missing > len(run.said):
+            rows = run.db.execute(_TAIL, {"run": run.id, "known": len(memory.transcript)})
+            memory = memory.after(
+                [
+                    (Entry(Role(r.role), r.slot, r.body), Fact._make(r[3:]) if r.tool else None)
+                    for r in rows
+                ]
             )
+        elif missing:
+            memory = memory.after(run.said[-missing:])
         self.forget(run.id)
         self._runs[run.id] = memory
         self._chars += memory.chars

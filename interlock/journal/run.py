@@ -5,22 +5,25 @@ import uuid
 from dataclasses import dataclass, fields
 from datetime import datetime
 from enum import StrEnum, auto
-from typing import Any, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import ClauseElement, Connection, bindparam, func, literal_column, select
 from sqlalchemy.dialects.postgresql import insert
 
 from interlock.core import chain
 from interlock.core.attempts import Attempt
+from interlock.core.breaker import RECOVERY
 from interlock.core.errors import Refused
 from interlock.core.machine import WORKING, State
 from interlock.core.payloads import Principal
 from interlock.core.policy import Effect
 from interlock.core.sensitive import Mask
 from interlock.core.text import clean, dumps
-from interlock.core.transcript import Proposal, Role
+from interlock.core.transcript import Entry, Fact, Proposal, Role
 from interlock.core.verdicts import Charge
-from interlock.journal.tables import AnyRow, calls, events, runs, transcript
+from interlock.journal import bundles
+from interlock.journal.bundles import COMMIT, Statement
+from interlock.journal.tables import breakers, calls, events, runs, transcript
 
 
 class EventType(StrEnum):
@@ -73,6 +76,9 @@ class Call:
         vars(self).update(vars(fresh), edited=True)
 
 
+R = TypeVar("R", Call, Attempt)
+
+
 class NoSuchRun(Refused):
     def __init__(self, run_id: str) -> None:
         super().__init__(f"There is no run {run_id!r} in the journal. See `interlock runs list`.")
@@ -93,6 +99,13 @@ _LOCK = (
     .where(runs.c.id == bindparam("id"))
     .with_for_update(key_share=True)
 )
+# Only a dependency that has failed has a row.
+_TROUBLED = select(breakers.c.name).where(
+    breakers.c.opened_at.is_not(None)
+    | (breakers.c.failing != literal_column("'[]'"))
+    | (breakers.c.closed_at > func.now() - RECOVERY)
+)
+_ADD_CALL, _ADD_ENTRY, _ADD_EVENT = calls.insert(), transcript.insert(), events.insert()
 _UPDATE = runs.update().where(runs.c.id == bindparam("run"))
 _CALLS = (
     select(*(calls.c[field.name] for field in fields(Call)))
@@ -106,9 +119,24 @@ _UPDATE_CALL = calls.update().where(
 )
 
 
+class Image(NamedTuple):
+    """A run as a transaction left it."""
+
+    row: Any
+    calls: dict[int, list[Call]]
+    attempts: dict[str, list[Attempt]]
+    said: list[tuple[Entry, Fact | None]]  # the end of its transcript
+
+
+class NeedsTheJournal(Exception):
+    """An image does not hold what was asked of it."""
+
+
 class Run:
-    def __init__(self, db: Connection, row: AnyRow) -> None:
-        self.db = db
+    def __init__(self, db: Connection | None, row: Any, image: Image | None = None) -> None:
+        self._db = db
+        self._writes: list[Statement] = []
+        self.troubled: set[str] = set()  # dependencies whose breakers are not at rest
         self.row = row  # as it was when the lock was taken
         self.id: str = row.id
         self.now: datetime = row.now  # the database's clock, which all workers share
@@ -119,22 +147,64 @@ class Run:
         self._changes: dict[str, Any] = {}
         self.events: list[dict[str, Any]] = []  # recorded in this transaction
         self.news: list[dict[str, Any]] = []  # once flushed: those, after any that clients wrote
-        self._entries: list[dict[str, Any]] = []
+        self._entries: list[tuple[Entry, int, Call | None]] = []
         self._calls: dict[int, list[Call]] = {}
         self._stored: dict[tuple[int, int], dict[str, Any]] = {}
+        self.said: list[tuple[Entry, Fact | None]] = []  # what the transaction before added
+        # Whoever changes a run's calls or attempts also changes updated_at, under the lock.
+        if image and (image.row.updated_at, image.row.head) == (row.updated_at, row.head):
+            self.said = image.said
+            self.attempts = {key: [*map(_copy, tried)] for key, tried in image.attempts.items()}
+            for step, known in image.calls.items():
+                self._hold(step, [*map(_copy, known)])
 
     @classmethod
-    def lock(cls, db: Connection, run_id: str) -> "Run":
-        row = db.execute(_LOCK, {"id": clean(run_id)}).first()
-        if row is None:
+    def lock(
+        cls, db: Connection, run_id: str, image: Image | None = None, *first: Statement
+    ) -> "Run":
+        rows, troubled = bundles.send(db, *first, (_LOCK, {"id": clean(run_id)}), (_TROUBLED, {}))
+        if not rows:
             raise NoSuchRun(run_id)
-        return cls(db, row)
+        run = cls(db, rows[0], image)
+        run.troubled = {row.name for row in troubled}
+        return run
 
     @classmethod
     def create(cls, db: Connection, run_id: str, **columns: Any) -> "Run":
         """Lock the run, first adding it if it is new."""
         db.execute(insert(runs).values(id=run_id, **columns).on_conflict_do_nothing())
         return cls.lock(db, run_id)
+
+    @property
+    def db(self) -> Connection:
+        """The connection, once it has been sent every `write` so far."""
+        if self._writes:
+            self.send()
+        return self._connection
+
+    @property
+    def _connection(self) -> Connection:
+        if self._db is None:
+            raise NeedsTheJournal
+        return self._db
+
+    def write(self, statement: ClauseElement, parameters: dict[str, Any]) -> None:
+        """Make a change whose result is not needed, with the next round trip."""
+        self._writes.append((statement, parameters))
+        self.set(updated_at=self.now)
+
+    def read(self, query: ClauseElement, **parameters: Any) -> list[Any]:
+        return self.send((query, parameters))[0]
+
+    def send(self, *statements: Statement) -> list[list[Any]]:
+        writes, self._writes = self._writes, []
+        return bundles.send(self._connection, *writes, *statements)
+
+    @property
+    def changed(self) -> bool:
+        calls = (call for step in self._calls.values() for call in step)
+        edited = any(vars(call) != self._stored.get((call.step, call.slot)) for call in calls)
+        return edited or bool(self._changes or self._entries) or self.mask.stored != self.row.mask
 
     def set(self, **columns: Any) -> None:
         self._changes |= columns
@@ -204,14 +274,7 @@ class Run:
 
     def say(self, role: Role, body: str, call: Call | None = None) -> None:
         self._entries.append(
-            {
-                "run_id": self.id,
-                "seq": self.row.entries + len(self._entries) + 1,
-                "role": role.value,
-                "step": call.step if call else self.state.step,
-                "slot": call.slot if call else None,
-                "body": body,
-            }
+            (Entry(role, call.slot if call else None, body), self.state.step, call)
         )
 
     def answer(self, call: Call, content: Any) -> None:
@@ -233,17 +296,19 @@ class Run:
         """The calls of a step, by slot. Changes to them are saved."""
         step = self.state.step if step is None else step
         if step not in self._calls:
-            rows = self.db.execute(_CALLS, {"run": self.id, "at": step})
-            self._calls[step] = [Call(*row) for row in rows]
-            self._stored |= {(step, call.slot): dict(vars(call)) for call in self._calls[step]}
+            self._hold(step, [Call(*row) for row in self.read(_CALLS, run=self.id, at=step)])
         return self._calls[step]
+
+    def _hold(self, step: int, stored: list[Call]) -> None:
+        self._calls[step] = stored
+        self._stored |= {(step, call.slot): dict(vars(call)) for call in stored}
 
     def open_calls(self) -> list[Call]:
         return [call for call in self.calls() if not call.answered] if self.state.calls else []
 
     def _gather_news(self) -> None:
         first = self.row.unobserved
-        if not self.db.info.get("observed"):
+        if not self._connection.info.get("observed"):
             if self.events and first is None:
                 self.set(unobserved=self.events[0]["seq"])
         elif first is not None:
@@ -251,26 +316,57 @@ class Run:
             self.news += [row._asdict() for row in self.db.execute(earlier.order_by(events.c.seq))]
             self.set(unobserved=None)
         self.news += self.events
-        self.db.info.get("flushed", []).append(self)
+        self._connection.info.get("flushed", []).append(self)
 
-    def flush(self) -> None:
+    def flush(self, commit: bool = False) -> None:
         self._gather_news()
         for call in (call for step in self._calls.values() for call in step):
             stored = self._stored.get((call.step, call.slot))
             if stored is None:
-                self.db.execute(calls.insert(), {"run_id": self.id, **vars(call)})
+                self.write(_ADD_CALL, {"run_id": self.id, **vars(call)})
             elif changed := {k: v for k, v in vars(call).items() if v != stored[k]}:
                 where = {"run": self.id, "at": call.step, "place": call.slot}
-                self.db.execute(_UPDATE_CALL, changed | where)
-        if self._entries:
-            self.db.execute(transcript.insert(), self._entries)
-            self.set(entries=self._entries[-1]["seq"])
-        if self.events:
-            self.db.execute(events.insert(), self.events)
+                self.write(_UPDATE_CALL, changed | where)
+        for seq, (entry, step, answered) in enumerate(self._entries, self.row.entries + 1):
+            place = {"run_id": self.id, "seq": seq, "step": answered.step if answered else step}
+            self.write(
+                _ADD_ENTRY, place | {"role": entry.role, "slot": entry.slot, "body": entry.body}
+            )
+            self.set(entries=seq)
+        for event in self.events:
+            self.write(_ADD_EVENT, event)
         if self.mask.stored != self.row.mask:
             self.set(mask=self.mask.stored)
         if self._changes:
-            self.db.execute(_UPDATE, self._changes | {"run": self.id})
+            self._writes.append((_UPDATE, self._changes | {"run": self.id}))
+        if commit or self._writes:
+            self.send(*[COMMIT] * commit)
+
+    def image(self) -> Image:
+        """Call it after the commit."""
+        step, row = self.state.step, self.row
+        said = [
+            (entry, _fact(call, seq) if call and call.verified else None)
+            for seq, (entry, _, call) in enumerate(self._entries, row.entries + 1)
+        ]
+        attempts = self.attempts if step == row.step_count else {}
+        return Image(
+            row._replace(**{k: v for k, v in self._changes.items() if k in row._fields}),
+            {step: [*map(_copy, self._calls[step])]} if step in self._calls else {},
+            {key: [*map(_copy, tried)] for key, tried in attempts.items()},
+            said,
+        )
+
+
+def _copy(record: R) -> R:
+    return type(record)(**vars(record))
+
+
+def _fact(call: Call, seq: int) -> Fact:
+    source = call.repeat_of or call.key
+    return Fact._make(
+        (call.tool, call.arguments, call.result, source, call.result_at, call.digest, seq)
+    )
 
 
 def key_of(call: Call) -> str:
