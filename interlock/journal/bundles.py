@@ -39,7 +39,9 @@ def send(db: Connection, *statements: Statement) -> list[list[Any]]:
     """Return the rows of each SELECT."""
     if "quote" not in db.info:
         db.info["quote"] = Transformer(db.connection.driver_connection).as_literal
-    quote, texts, shapes = db.info["quote"], [], []
+    quote = db.info["quote"]
+    texts: list[bytes] = []
+    shapes: list[Callable[[tuple[Any, ...]], Any] | None] = []
 
     async def exchange(connection: psycopg.AsyncConnection[Any]) -> list[list[Any]]:
         cursor, found = await connection.execute(b";".join(texts)), []
