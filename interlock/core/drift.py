@@ -20,7 +20,7 @@ ALPHA = 0.01  # the chance of any false flag in one comparison
 MIN_RUNS = 20
 MAX_RUNS = 500
 
-_DEALS = 1999
+_DEALS = 999
 _ENOUGH = 20  # deals as extreme as the real one, after which more would not matter
 _MIN_CHANGE = 0.1
 _MIN_MIX_CHANGE = 0.02
