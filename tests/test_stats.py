@@ -51,10 +51,12 @@ async def test_a_report_counts_what_the_runs_did(world, serve):
     [look] = found.tools
     assert (look.tool, look.calls, look.error_rate, look.latency_ms.count) == ("look", 9, 0.5, 12)
 
-    for period in (600, 86400):
+    for period in (600, 86400, 7 * 86400):
         overview = await world.stats.overview(period, tenant="acme")
         assert overview.totals.tokens == sum(each.tokens for each in overview.series) == 2000
-    assert (await world.stats.report(tenant="nobody")).agents == []
+        assert (await world.stats.overview(period)).totals.tokens == 3000
+    for nobody in ("nobody", ""):
+        assert (await world.stats.report(tenant=nobody)).agents == []
     for by in ("period", "version"):
         comparison = await world.stats.compare("agent", by=by, tenant="acme")
         assert (comparison.verdict, comparison.after.runs) == ("too_few_runs", 2)
@@ -93,7 +95,7 @@ async def test_workers_count_while_nobody_reads_and_no_run_waits_for_it(world, s
             await db.execute("LOCK interlock.run_tallies, interlock.agent_tallies")
             assert await world.run("agent", "go") == "Done."
         await until(lambda: world.sql("SELECT FROM workflow_runs WHERE tallied"))
-    assert world.sql("SELECT sum(steps) FROM agent_tallies WHERE grain = 60") == [(4,)]
+    assert world.sql("SELECT sum(steps) FROM agent_tallies WHERE grain = 60 AND pooled") == [(4,)]
 
 
 async def test_the_command_names_the_bottleneck_and_no_invented_tool(world, serve):

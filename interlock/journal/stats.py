@@ -25,9 +25,10 @@ from interlock.core.stats import (
 )
 from interlock.journal.tables import approvals, dead_letters, runs
 from interlock.journal.tallies import (
-    COARSE,
     FINE,
     FINE_FOR,
+    HOUR,
+    MINUTE,
     agent_tallies,
     floor,
     run_tallies,
@@ -37,6 +38,7 @@ from interlock.journal.tallies import (
 from interlock.journal.views import TENANT, matching
 
 _BUCKETS = 60
+_MINUTES_FOR = timedelta(days=2)
 _COUNTED = [name for name in Totals.model_fields if name != "phase_seconds"]
 _TOTALS = [*_COUNTED, *(phase.value for phase in TIMED)]
 
@@ -125,7 +127,8 @@ def draw_periods(
 
 
 def _window(db: Connection, period: timedelta) -> tuple[int, datetime, datetime]:
-    grain, until = FINE if period < FINE_FOR else COARSE, now(db)
+    grain = FINE if period < FINE_FOR else MINUTE if period <= _MINUTES_FOR else HOUR
+    until = now(db)
     return grain, floor(until - period, grain), until
 
 
@@ -133,7 +136,8 @@ def _within(
     query: Select[Any], table: Table, grain: int, since: datetime, **wanted: str | None
 ) -> Select[Any]:
     mine = matching({table.c[name]: value for name, value in wanted.items()})
-    return query.where(table.c.grain == grain, table.c.at >= since, *mine)
+    pooled = table.c.pooled == (wanted["tenant"] is None)
+    return query.where(table.c.grain == grain, pooled, table.c.at >= since, *mine)
 
 
 def _sums(table: Table, names: list[str]) -> list[Any]:

@@ -13,6 +13,7 @@ from typing import Any, cast
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     Connection,
     DateTime,
@@ -37,7 +38,7 @@ from interlock.journal.database import Journal
 from interlock.journal.tables import AnyRow, events, metadata, runs
 
 # Seconds that one row covers. Fine rows are for live charts, and are dropped as they age.
-COARSE, FINE = 60, 5
+FINE, MINUTE, HOUR = 5, 60, 3600
 FINE_FOR = timedelta(hours=1)
 
 _KEPT = FINE_FOR + timedelta(minutes=5)
@@ -45,6 +46,8 @@ _KEPT = FINE_FOR + timedelta(minutes=5)
 _SIP, _GULP = 200, 2000
 _LOCK = 0x696C2D74616C6C79  # "il-tally"
 _TIME = DateTime(timezone=True)
+
+_Rows = dict[tuple[Any, ...], dict[str, Any]]  # amounts by a row's key and a column's name
 
 
 def _columns(type: Any, *names: str, key: bool = False) -> list[Column[Any]]:
@@ -56,6 +59,7 @@ def _tallies(name: str, *columns: Column[Any]) -> Table:
         name,
         metadata,
         *_columns(Integer, "grain", key=True),
+        *_columns(Boolean, "pooled", key=True),  # of all tenants together
         *_columns(_TIME, "at", key=True),
         *_columns(Text, "agent", "version", "tenant", key=True),
         *columns,
@@ -201,7 +205,7 @@ def _count(db: Connection, moved: list[AnyRow]) -> None:
         fresh[event.run_id].append(event)
 
     oldest, places = moved[0].now - _KEPT, []
-    sums: dict[tuple[Any, ...], dict[str, Any]] = defaultdict(dict)
+    sums: _Rows = defaultdict(dict)
     for run in moved:
         tally = Tally()
         if run.seq:
@@ -212,10 +216,9 @@ def _count(db: Connection, moved: list[AnyRow]) -> None:
                 break
             counts = [*tally.count(cast(Event, event))]
             counts += _of_completed(run) if event.to == Phase.COMPLETED else ()
-            for grain in (COARSE, FINE) if event.created_at > oldest else (COARSE,):
-                at = floor(event.created_at, grain)
-                for tool, name, amount in counts:
-                    _enter(sums[tool, grain, at, *whose], name, amount)
+            at = floor(event.created_at, FINE)
+            for tool, name, amount in counts:
+                _enter(sums[tool, at, *whose], name, amount)
         places.append(
             dict(zip(("agent", "version", "tenant"), whose, strict=True))
             | vars(tally)
@@ -227,10 +230,12 @@ def _count(db: Connection, moved: list[AnyRow]) -> None:
     place = insert(run_tallies)
     changes = {name: place.excluded[name] for name in places[0] if name != "run_id"}
     db.execute(place.on_conflict_do_update(index_elements=["run_id"], set_=changes), places)
-    _merge(db, agent_tallies, {key[1:]: row for key, row in sums.items() if key[0] is None})
-    _merge(db, tool_tallies, {(*key[1:], key[0]): row for key, row in sums.items() if key[0]})
+    rows = _roll_up(sums, oldest)
+    _merge(db, agent_tallies, {key[1:]: row for key, row in rows.items() if key[0] is None})
+    _merge(db, tool_tallies, {(*key[1:], key[0]): row for key, row in rows.items() if key[0]})
     for table in (agent_tallies, tool_tallies):
-        db.execute(table.delete().where(table.c.grain == FINE, table.c.at < oldest))
+        fine = (table.c.grain == FINE) & table.c.pooled.in_((False, True))  # to use the whole key
+        db.execute(table.delete().where(fine, table.c.at < oldest))
 
 
 def _of_completed(run: AnyRow) -> Iterator[Count]:
@@ -250,7 +255,18 @@ def _enter(row: dict[str, Any], name: str, amount: float) -> None:
         row[name] = row.get(name, 0) + amount
 
 
-def _merge(db: Connection, table: Table, sums: dict[tuple[Any, ...], dict[str, Any]]) -> None:
+def _roll_up(fine: _Rows, oldest: datetime) -> _Rows:
+    rows: _Rows = defaultdict(dict)
+    for (tool, at, agent, version, tenant), amounts in fine.items():
+        for grain in (HOUR, MINUTE, FINE) if at >= oldest else (HOUR, MINUTE):
+            start = floor(at, grain)
+            for pooled in (False, True):
+                row = rows[tool, grain, pooled, start, agent, version, "" if pooled else tenant]
+                row |= {name: row[name] + x if name in row else x for name, x in amounts.items()}
+    return rows
+
+
+def _merge(db: Connection, table: Table, sums: _Rows) -> None:
     keys = [each.name for each in table.primary_key]
     zero = {c.name: b"" if c.name in _PACKED else 0 for c in table.c if not c.primary_key}
     new = insert(table)

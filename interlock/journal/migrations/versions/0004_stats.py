@@ -26,6 +26,7 @@ CREATE INDEX ON interlock.run_tallies (agent, sampled_at);
 
 CREATE TABLE interlock.agent_tallies (
     grain             integer,
+    pooled            boolean,
     at                timestamptz,
     agent             text COLLATE "C",
     version           text COLLATE "C",
@@ -57,11 +58,12 @@ CREATE TABLE interlock.agent_tallies (
     run_ms            bytea NOT NULL,
     run_steps         bytea NOT NULL,
     run_tokens        bytea NOT NULL,
-    PRIMARY KEY (grain, at, agent, version, tenant)
+    PRIMARY KEY (grain, pooled, at, agent, version, tenant)
 );
 
 CREATE TABLE interlock.tool_tallies (
     grain      integer,
+    pooled     boolean,
     at         timestamptz,
     agent      text COLLATE "C",
     version    text COLLATE "C",
@@ -73,7 +75,7 @@ CREATE TABLE interlock.tool_tallies (
     verified   integer NOT NULL,
     errors     integer NOT NULL,
     latency_ms bytea NOT NULL,
-    PRIMARY KEY (grain, at, agent, version, tenant, tool)
+    PRIMARY KEY (grain, pooled, at, agent, version, tenant, tool)
 );
 
 CREATE TABLE interlock.drift_checks (
