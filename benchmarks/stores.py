@@ -38,7 +38,7 @@ def one_row(database_url: str, query: str) -> tuple:
 
 def table_bytes(database_url: str) -> int:
     """On disk, without indexes, and with the dead rows that no vacuum has taken yet."""
-    query = "SELECT sum(pg_table_size(relid)) FROM pg_stat_user_tables"
+    query = "SELECT coalesce(sum(pg_table_size(relid)), 0) FROM pg_stat_user_tables"
     return int(one_row(database_url, query)[0])
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -11,6 +11,7 @@ from benchmarks.contenders.tools import Tools
 from benchmarks.script import spans
 from interlock import Agent, Client, Limits, ToolContext, tool
 from interlock.agents import model as model_layer
+from interlock.core.errors import Unreachable
 from interlock.journal.migrate import migrate
 from interlock.settings import Servers
 from interlock.worker import serve as serve_agents
@@ -50,17 +51,29 @@ async def serve(setup: Setup) -> AsyncIterator[Runner]:
     )
 
     async def run(run_id: str, prompt: str) -> str:
-        await client.start("bench", prompt, id=run_id)
+        await _patiently(client.start, "bench", prompt, id=run_id)
         if setup.target:  # a parked run stays open, and only Interlock's client reports it
-            return await client.result(run_id)
+            return await resume(run_id)
         return (await temporal.get_workflow_handle(run_id).result())["output"]
+
+    async def resume(run_id: str) -> str:
+        return await _patiently(client.result, run_id)
 
     async with client, asyncio.TaskGroup() as tasks:
         tasks.create_task(serve_agents(agents(setup), servers, setup.task_queue, stop))
         while not await client.has_worker():
             await asyncio.sleep(0.1)
-        yield Runner(run, client.result)
+        yield Runner(run, resume)
         stop.set()
+
+
+async def _patiently(call: Callable[..., Awaitable[Any]], *arguments: Any, **named: Any) -> Any:
+    """A client that times out on a busy machine says nothing about the run. It may call again."""
+    while True:
+        try:
+            return await call(*arguments, **named)
+        except Unreachable:
+            await asyncio.sleep(0.5)
 
 
 def _time_model_requests() -> None:
