@@ -7,8 +7,10 @@ if TYPE_CHECKING:
     from interlock.agents.agent import Agent
     from interlock.agents.context import ToolContext
     from interlock.agents.http import check_response
+    from interlock.agents.mcp import MCPServer
     from interlock.agents.quota import Quota
     from interlock.agents.tool import Tool, tool
+    from interlock.agents.toolset import Toolset
     from interlock.client import Client
     from interlock.core.budget import Budget, Price
     from interlock.core.errors import (
@@ -38,6 +40,7 @@ __all__ = [
     "InterlockError",
     "InterlockPlugin",
     "Limits",
+    "MCPServer",
     "Price",
     "Principal",
     "Quota",
@@ -49,6 +52,7 @@ __all__ = [
     "Tool",
     "ToolContext",
     "ToolError",
+    "Toolset",
     "Unavailable",
     "ask",
     "check_response",
@@ -68,6 +72,7 @@ _HOMES = {
     "GroundedIn": "guardrails.grounding",
     "InterlockPlugin": "plugin",
     "Limits": "core.policy",
+    "MCPServer": "agents.mcp",
     "Price": "core.budget",
     "Principal": "core.payloads",
     "Quota": "agents.quota",
@@ -75,6 +80,7 @@ _HOMES = {
     "Sensitive": "core.sensitive",
     "Tool": "agents.tool",
     "ToolContext": "agents.context",
+    "Toolset": "agents.toolset",
     "ask": "guardrails.feedback",
     "check_response": "agents.http",
     "deny": "guardrails.feedback",

@@ -14,8 +14,7 @@ from interlock.activities.definitions import define
 from interlock.activities.runtime import Runtime
 from interlock.activities.sweeper import Sweeper
 from interlock.activities.webhook import Webhook
-from interlock.agents.agent import Agent
-from interlock.core.errors import DefinitionError
+from interlock.agents.agent import Agent, family
 from interlock.journal.database import Journal
 from interlock.journal.migrate import migrate
 from interlock.settings import Settings, find_servers, read_settings
@@ -35,12 +34,7 @@ class InterlockPlugin(SimplePlugin):
 
     def __init__(self, agents: Iterable[Agent] = (), *, database_url: str | None = None) -> None:
         super().__init__("interlock", workflows=WORKFLOWS)
-        self._agents: dict[str, Agent] = {}
-        for agent in agents if isinstance(agents, Iterable) else [agents]:
-            if not isinstance(agent, Agent):
-                raise DefinitionError(f"InterlockPlugin takes a list of agents, not {agent!r}.")
-            if self._agents.setdefault(agent.name, agent) is not agent:
-                raise DefinitionError(f"Two agents are called `{agent.name}`. Rename one.")
+        self._agents = family(agents if isinstance(agents, Iterable) else [agents])
         self._database_url = database_url
         self._runtimes: dict[Interceptor, Runtime] = {}  # one for each worker
 

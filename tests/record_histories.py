@@ -183,6 +183,19 @@ async def test_local_lane(world, serve, ledger):
         await save(world, run)
 
 
+async def test_sub_agents_and_forks(world, serve, ledger):
+    pay = paying(ledger.url)
+    pay.guard(lambda ctx: ask("Is this right?") if ctx.messages == ["wait"] else None)
+    clerk = agent([PAY, "paid"], pay, name="clerk").as_tool("Pays.")
+    async with serve(agent([call("clerk", input="A1"), "ok"], clerk)):
+        await save(world, await world.start("agent", "go", id="sub-agent"))
+        await save(world, await world.fork("sub-agent", 2, id="fork"))
+        run = await world.start("agent", "wait", id="sub-agent-cancelled")
+        await until(world.approvals.list)
+        await world.cancel(run)
+        await save(world, run)
+
+
 async def test_outages(world, serve, ledger, interlock_stack):
     ledger.fault = lambda body: 503
     async with serve(agent([PAY, "ok"], paying(ledger.url, retry=Retry(max_attempts=1)))):

@@ -38,6 +38,7 @@ EXAMPLES = {
     "POST /api/run/messages": ("chat", {"text": "hi"}),
     "POST /api/run/close": ("chat", None),
     "POST /api/run/cancel": ("chat", None),
+    "POST /api/run/fork": ("parked", {"step": 1}),
     "GET /api/approvals": ("gated", None),
     "GET /api/approvals/{id}": ("gated", None),
     "POST /api/approvals/{id}/approve": ("gated", {}),

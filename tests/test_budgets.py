@@ -5,13 +5,11 @@ import itertools
 
 import pytest
 from pydantic_ai.messages import ModelResponse, TextPart
-from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.usage import RequestUsage
 
 from interlock import Agent, Budget, InterlockError, Limits, Price, Refused, Retry, tool
-from interlock.agents.model import resolve
 from interlock.testing import ScriptedModel, call
 from tests.support.payments import agent
 
@@ -95,14 +93,17 @@ async def test_usage_that_is_not_known_is_not_free(world, serve):
     assert spender.model.requests == 2
 
 
-def test_a_money_budget_needs_a_price_for_every_model():
+async def test_a_money_budget_needs_a_price_for_every_model(serve):
     priced = OpenAIChatModel("gpt-4o", provider=OpenAIProvider(api_key="unused"))
-    options = {"daily_budget": Budget(cost=5)}
-    resolve(Agent("a", model=priced, **options))
-    for model in (ScriptedModel([]), FallbackModel(priced, ScriptedModel([]))):
+    child = Agent("child", model=ScriptedModel([])).as_tool("Helps.")
+    for options in (
+        {"model": ScriptedModel([])},
+        {"model": priced, "fallbacks": [ScriptedModel([])]},
+        {"model": priced, "tools": [child]},
+    ):
         with pytest.raises(InterlockError, match=r"scripted is not known.*Price\("):
-            resolve(Agent("a", model=model, **options))
-        resolve(Agent("a", model=model, price=Price(input=0, output=0), **options))
+            async with serve(Agent("a", daily_budget=Budget(cost=5), **options)):
+                await asyncio.sleep(60)
 
 
 async def test_repeating_parks_after_a_warning_and_polling_does_not(world, serve):

@@ -8,18 +8,20 @@ from temporalio import activity
 from temporalio.common import RawValue
 from temporalio.exceptions import ApplicationError
 
+from interlock.activities import origins
 from interlock.activities.faults import Later
 from interlock.activities.runtime import Runtime, run_id
 from interlock.agents import hooks
 from interlock.agents.agent import Agent
 from interlock.core import keys
+from interlock.core.errors import Refused
 from interlock.core.machine import ENDED, Outcome, Phase, Trigger
-from interlock.core.payloads import MAX_JSON_BYTES, Principal, Report, Start
+from interlock.core.payloads import MAX_JSON_BYTES, Report, Start
 from interlock.core.policy import seconds
-from interlock.core.text import MAX_DEPTH, clean, dumps, in_words, problems, too_deep
+from interlock.core.text import MAX_DEPTH, brief, clean, dumps, in_words, problems, too_deep
 from interlock.core.transcript import Role
 from interlock.guardrails.redaction import redact
-from interlock.journal import moves, registry
+from interlock.journal import forks, moves, registry
 from interlock.journal.run import NoSuchRun, Run
 from interlock.telemetry.interceptor import begin_trace
 
@@ -34,13 +36,21 @@ async def admit(runtime: Runtime, execution: str, count: int, argument: RawValue
     except NoSuchRun:
         start = _read(count, argument)
         agent = await _agent(runtime, start.agent)
-        prompt = await _prompt(agent, start.input)
-        return await runtime.journal.transact(
-            lambda db: _begin(db, runtime, agent, start, prompt, execution), 3
-        )
+        try:
+            return await _admit_new(runtime, agent, start, execution)
+        except Refused as refusal:
+            raise _refusal("InvalidStart", str(refusal)) from None
     if run.row.execution != execution:
         _check_same(run, _read(count, argument))
     return Report(state=run.state)
+
+
+async def _admit_new(runtime: Runtime, agent: Agent, start: Start, execution: str) -> Report:
+    given, transact = start.input, runtime.journal.transact
+    if start.parent is not None:
+        given = (await transact(lambda db: origins.find(db, runtime, start), 3)).input
+    prompt = None if start.fork else await _prompt(agent, given)
+    return await transact(lambda db: _begin(db, runtime, agent, start, prompt, execution), 3)
 
 
 def _meet(run: Run, execution: str) -> Run:
@@ -63,25 +73,36 @@ def _check_same(run: Run, start: Start) -> None:
 def _begin(
     db: Connection, runtime: Runtime, agent: Agent, start: Start, prompt: Any, execution: str
 ) -> Report:
+    origin = origins.find(db, runtime, start)
     run = Run.create(
         db,
         run_id(),
         workflow_name=agent.name,
         idempotency_key=keys.run_key(runtime.installation, run_id()),
-        principal=(start.principal or Principal()).model_dump(mode="json"),
-        input=start.input,
+        principal=origin.principal.model_dump(mode="json"),
+        input=origin.input,
         fingerprint=keys.fingerprint(start),
         namespace_id=runtime.namespace_id,
         task_queue=runtime.task_queue,
         execution=execution,
         agent_version=agent.version,
         model=agent.model_name,
+        **origin.columns,
     )
     if run.state.phase is Phase.PENDING:
         run.mask.mark(agent.sensitive)
-        run.mask.hide("input", prompt)
-        run.say(Role.USER, dumps(clean(prompt)))
-        report = moves.advance(run, Outcome(trigger=Trigger.STARTED, terms=agent.terms))
+        asked = None
+        if start.fork:
+            forks.copy(run, start.fork, origin.entries)
+        else:
+            asked = brief(run.mask.words(run.mask.hide("input", prompt)))
+            run.say(Role.FEEDBACK if start.parent else Role.USER, dumps(clean(prompt)))
+        started = Outcome(
+            trigger=Trigger.STARTED,
+            terms=agent.terms.model_copy(update={"searchable": runtime.searchable}),
+            inherited_steps=start.fork.step - 1 if start.fork else 0,
+        )
+        report = moves.advance(run, started, asked=asked)
         begin_trace(run)
     else:
         _check_same(run, start)

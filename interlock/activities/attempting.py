@@ -62,10 +62,10 @@ def wait(run: Run, pause: Pause, limits: Limits, policy: Policy, call: Call | No
     return moves.park(run, reason, Trouble(detail, call, dependency=policy.dependency))
 
 
-def again(run: Run, key: str) -> Later:
+def again(run: Run, key: str, at_once: bool = False) -> Later:
     """Hand the backoff to Temporal, which has no jitter of its own."""
     last = attempts.load(run, key)[-1]
-    delay = backoff_left(last, run.now) if last.ending else 1
+    delay = 0 if at_once else backoff_left(last, run.now) if last.ending else 1
     return Later("Retrying", f"Attempt {last.number}: {_how(last)}.", max(delay, 0.001))
 
 

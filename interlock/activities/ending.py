@@ -5,13 +5,14 @@ from sqlalchemy import Connection
 from interlock.activities.runtime import Runtime, run_id
 from interlock.core.machine import ENDED, Failure
 from interlock.core.payloads import Conclusion, Report
-from interlock.journal import messages, moves, views
+from interlock.journal import children, messages, moves, views
 from interlock.journal.run import Run
 
 
 async def cancel(runtime: Runtime, _: object) -> Report:
     def stop(run: Run) -> Report:
         if run.state.phase not in ENDED:
+            children.collect(run)
             moves.stop(run, "Cancelled", "The run was cancelled.")
         return Report(state=run.state)
 

@@ -15,7 +15,7 @@ from temporalio.service import RPCError
 
 from interlock.activities import attempting, faults
 from interlock.activities.arguments import thaw
-from interlock.activities.faults import Later
+from interlock.activities.faults import Later, Park
 from interlock.activities.reconcile import reconcile
 from interlock.activities.rejections import Rejections
 from interlock.activities.runtime import Runtime, run_id
@@ -23,11 +23,12 @@ from interlock.agents.agent import Agent
 from interlock.agents.hooks import Overran
 from interlock.agents.tool import Tool
 from interlock.core.attempts import Attempt, Ending, Fault, Next
+from interlock.core.errors import DefinitionError
 from interlock.core.machine import Outcome, Reason, Trigger
-from interlock.core.payloads import Cue, Report
+from interlock.core.payloads import Child, Cue, Report
 from interlock.core.policy import Policy, seconds
 from interlock.guardrails.feedback import Denial
-from interlock.journal import attempts, gates, ledger, moves, quotas, results
+from interlock.journal import attempts, children, gates, ledger, moves, quotas, results
 from interlock.journal.database import stands_at
 from interlock.journal.dead_letters import Trouble
 from interlock.journal.gates import Pause
@@ -62,6 +63,8 @@ async def execute(runtime: Runtime, cue: Cue) -> Report:
     jobs = await runtime.look(cue, lambda run: _jobs(runtime, run, cue))
     if (batch := jobs[0].run.state.batch) and batch.blind and await _cancel_requested(runtime):
         return Report(wait=0)
+    if jobs[0].tool.delegate:
+        return _answer(await runtime.at(cue, lambda run: _delegate(run, jobs[0], cue)))
     # Every call finishes before an error is raised, or its siblings would be left in flight.
     holds = await asyncio.gather(*(_work(runtime, cue, j) for j in jobs), return_exceptions=True)
     known: list[Pause | Report | Trigger | None] = []
@@ -71,10 +74,25 @@ async def execute(runtime: Runtime, cue: Cue) -> Report:
         if isinstance(hold, Report) and hold.outcome:
             return hold
         known.append(hold)
-    report = await runtime.at(cue, lambda run: _conclude(run, jobs, known))
-    if isinstance(report, Later):
+    return _answer(await runtime.at(cue, lambda run: _conclude(run, jobs, known)))
+
+
+def _answer(report: Report | Later) -> Report:
+    if isinstance(report, Later):  # only now, so that its transaction is committed
         raise report
     return report
+
+
+def _delegate(run: Run, job: _Job, cue: Cue) -> Report | Later:
+    """A sub-agent's attempt is begun by one activity, run by the workflow and ended by another."""
+    begun = None
+    if children.flying(run):
+        children.collect(run, cue.closed)
+    else:
+        begun = _begin(run, job, attempts.CHILD + uuid.uuid4().hex)
+    if (flying := children.flying(run)) and job.tool.delegate:
+        return Report(child=Child(id=flying.child, agent=job.tool.delegate.name))
+    return _conclude(run, [job], [begun if isinstance(begun, Pause | Trigger) else None])
 
 
 async def _cancel_requested(runtime: Runtime) -> bool:
@@ -94,13 +112,19 @@ def _jobs(runtime: Runtime, run: Run, cue: Cue) -> list[_Job]:
 
 async def _work(runtime: Runtime, cue: Cue, job: _Job) -> Pause | Report | Trigger | None:
     """Attempt the call if its plan says so. Return any hold that the journal does not show."""
+    try:
+        if await job.tool.refresh():
+            return Trigger.STALE
+    except DefinitionError as error:
+        raise Park(Reason.DEFINITION_CHANGED, str(error), job.call) from None
     values = await thaw(job.agent, job.tool, job.call)
     token = uuid.uuid4().hex
     begun = await _intend(runtime, cue, job, token)
     if isinstance(begun, Pause | Trigger):
         return begun
     if isinstance(begun, Attempt):
-        values["ctx"] = runtime.context(job.run, job.memory, begun.key, begun.number)
+        ctx = runtime.context(job.run, job.memory, begun.key, begun.number)
+        values["ctx"] = replace(ctx, _writes=job.call.writes)
         sending = _send(runtime, cue, job, token, values)
         with during_attempt(job.run, begun):
             sent = await (_uninterrupted(sending) if job.call.writes else sending)

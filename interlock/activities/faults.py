@@ -5,7 +5,7 @@ from typing import Any
 
 from interlock.agents import hooks, http
 from interlock.agents.hooks import Overran
-from interlock.agents.model import is_transient_error
+from interlock.agents.model import is_too_long, is_transient_error
 from interlock.core.attempts import Ending, Fault
 from interlock.core.errors import ToolError, Unavailable
 from interlock.core.machine import Reason
@@ -79,6 +79,8 @@ def of_tool(error: BaseException) -> Fault:
 def of_model(error: BaseException) -> Fault:
     status = http.status_of(error)
     described = describe(error) | ({"status": status} if status else {})
+    if is_too_long(error):
+        return Fault(Ending.TOO_LONG, described)
     if not is_transient_error(error):
         return Fault(Ending.BROKEN, described)
     return Fault(Ending.TRANSIENT, described, _seconds(getattr(error, "retry_after", None)))

@@ -63,7 +63,8 @@ def _open(runtime: Runtime, run: Run) -> tuple[Run, Memory, list[_Case], list[_C
 
     def reads(call: Call) -> bool:
         tool = agent.tools.get(call.tool)
-        return tool is not None and tool.policy.effect == "read" and not call.writes
+        plain = tool is not None and tool.policy.effect == "read" and not tool.delegate
+        return plain and not call.writes
 
     def case(call: Call) -> _Case:
         (runtime.tool if call.key else runtime.find_tool)(run, call)  # may defer to a newer worker
@@ -116,6 +117,7 @@ def _freeze(runtime: Runtime, agent: Agent, run: Run, case: _Case, arguments: Ba
         key=keys.call_key(runtime.installation, run.id, call.step, call.slot, tool.name, plain),
         identity=tool.identity(run.id, run.principal.tenant, arguments),
         effect=tool.policy.effect,
+        hearsay=tool.hearsay,
     )
 
 
@@ -171,13 +173,14 @@ def _blocked(run: Run, agent: Agent, call: Call, by: str) -> Report:
 def _batch(run: Run, agent: Agent, calls: list[Call], slow: bool) -> Batch:
     local = not calls[0].writes and all(agent.runs_locally(agent.tools[c.tool]) for c in calls)
     in_lane = run.state.terms.local or any(map(agent.runs_locally, agent.tools.values()))
+    acts = calls[0].writes or agent.tools[calls[0].tool].delegate is not None
     policies = [agent.tools[call.tool].policy for call in calls]
     return Batch(
         slots=tuple(call.slot for call in calls),
         tools=tuple(call.tool for call in calls),
         writes=calls[0].writes,
         local=local,
-        blind=not local and (slow or (in_lane and calls[0].writes)),
+        blind=not local and (slow or (in_lane and acts)),
         unguarded=_exempt(run, calls[0]),
         attempts=max(policy.retry.max_attempts for policy in policies),
         timeout=max(policy.timeout for policy in policies),

@@ -13,7 +13,7 @@ from interlock.agents.context import ToolContext
 from interlock.agents.hooks import Hook
 from interlock.agents.tool import Tool
 from interlock.core.machine import Reason
-from interlock.core.payloads import OUTPUT_TOOL, Principal
+from interlock.core.payloads import OUTPUT_TOOL, READ_TOOL, Principal
 from interlock.core.policy import seconds
 from interlock.core.verdicts import Charge, Question
 from interlock.guardrails import feedback, schema
@@ -61,8 +61,8 @@ async def check_form(
     agent: Agent, principal: Principal, memory: Memory, call: Call
 ) -> BaseModel | Denial:
     """Known tool, scopes, schema and grounding. Return the validated arguments."""
-    tool, permitted = agent.tools.get(call.tool), agent.tools_for(principal)
-    if tool is None:
+    tool, permitted = agent.tools.get(call.tool), agent.tools_for(principal, memory.excerpted)
+    if tool is None or (call.tool == READ_TOOL and not memory.excerpted):
         if call.tool == OUTPUT_TOOL and agent.typed_output:
             return feedback.PREMATURE_ANSWER
         names = [each.name for each in permitted] + [OUTPUT_TOOL] * agent.typed_output
@@ -93,9 +93,11 @@ async def apply(
         for rule in rules:
             if rule.shadow or not ruling.objection:
                 ruling.add(rule.name, await _verdict(rule, values, timeout, call), rule.shadow)
+    if tool.asks:
+        ruling.add("requires_approval", Ask("The tool requires approval."), False)
     for meter in () if ruling.objection else tool.meters:
         try:
-            charge = await meter.charge(own, ctx.workflow_id, ctx.principal, timeout)
+            charge = await meter.charge(own, ctx._root, ctx.principal, timeout)
         except Exception as error:
             ruling.add(meter.name, _failed(f"quota {meter.name}", call, error), meter.quota.shadow)
         else:

@@ -12,16 +12,18 @@ from pydantic_ai.models import Model
 from temporalio import activity
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
+from temporalio.service import RPCError, RPCStatusCode
 
 from interlock.activities.faults import Later, Park, summary
 from interlock.activities.webhook import Webhook
-from interlock.agents import model
-from interlock.agents.agent import Agent
+from interlock.agents import model, pricing, sources
+from interlock.agents.agent import Agent, family
 from interlock.agents.context import ToolContext
 from interlock.agents.tool import Tool
+from interlock.core.budget import Budget
 from interlock.core.errors import InterlockError
 from interlock.core.machine import Reason
-from interlock.core.payloads import Cue
+from interlock.core.payloads import READ_TOOL, Cue, SearchAttribute
 from interlock.core.text import clean, dumps
 from interlock.journal import registry
 from interlock.journal.database import Journal
@@ -48,7 +50,8 @@ class Runtime:
         self.client = client
         self.task_queue = task_queue
         self.memories = Memories()
-        self.models: dict[str, Model] = {}
+        self.models: dict[str, list[Model]] = {}  # by agent: its model, then its fallbacks
+        self.searchable: tuple[str, ...] = ()
         self._deps: dict[Callable[[], Any] | None, Any] = {None: None}
         self._background: set[asyncio.Task[Any]] = set()
 
@@ -59,14 +62,42 @@ class Runtime:
         described = await self.client.workflow_service.describe_namespace(request, retry=True)
         self.namespace_id = described.namespace_info.id
         for agent in self.agents.values():
-            self.models[agent.name] = await stack.enter_async_context(model.resolve(agent))
+            self.models[agent.name] = [
+                await stack.enter_async_context(model.resolve(agent, each))
+                for each in (agent.model, *agent.fallbacks)
+            ]
             if agent.deps is not None and agent.deps not in self._deps:
                 self._deps[agent.deps] = await open_deps(stack, agent.name, agent.deps)
+            deps, first = self._deps[agent.deps], self.models[agent.name][0]
+            await sources.bind(stack, agent.tools.values(), deps, first, summary)
+        for payer in self.agents.values():
+            for name, agent in family([payer]).items():
+                for each in self.models[name]:
+                    pricing.check(agent, each, payer.budgets.values())
+        self.searchable = tuple(
+            [name.value for name in SearchAttribute if await self._registered(name)]
+        )
         stack.push_async_callback(self._drain)
         await self.register()
 
+    async def _registered(self, attribute: str) -> bool:
+        # By a query, because Temporal Cloud does not let a worker list search attributes.
+        try:
+            await self.client.count_workflows(f"{attribute} = ''")
+        except RPCError as error:
+            if error.status not in (
+                RPCStatusCode.INVALID_ARGUMENT,
+                RPCStatusCode.PERMISSION_DENIED,
+            ):
+                raise
+            return False
+        return True
+
     async def register(self) -> None:
-        served = [(agent.name, agent.version, list(agent.tools)) for agent in self.agents.values()]
+        served = [
+            (agent.name, agent.version, [name for name in agent.tools if name != READ_TOOL])
+            for agent in self.agents.values()
+        ]
         await self.journal.transact(lambda db: registry.register(db, self.task_queue, served))
 
     async def at(self, cue: Cue, work: Callable[[Run], T]) -> T:
@@ -76,13 +107,23 @@ class Runtime:
         return await self.journal.look(run_id(), cue, work)
 
     def agent(self, run: Run) -> Agent:
-        name = run.state.terms.agent
+        agent = self._named(run, run.state.terms.agent)
+        run.mask.mark(agent.sensitive)
+        return agent
+
+    def _named(self, run: Run, name: str) -> Agent:
         if name in self.agents:
-            run.mask.mark(self.agents[name].sensitive)
             return self.agents[name]
         if registry.served(run.db, self.task_queue, name):
             raise Later("AgentElsewhere", f"Another worker serves the agent {name}.")
         raise Park(Reason.DEFINITION_CHANGED, f"No worker serves the agent {name} any more.")
+
+    def budgets(self, run: Run) -> dict[str, Budget]:
+        """Its agent's, and those of every agent that it works for."""
+        found = dict(self.agent(run).budgets)
+        for _, name in run.row.ancestors or ():
+            found |= {f"{kind} of {name}": b for kind, b in self._named(run, name).budgets.items()}
+        return found
 
     def find_tool(self, run: Run, call: Call) -> Tool[..., Any] | None:
         agent = self.agent(run)
@@ -133,6 +174,7 @@ def context(
         _said=lambda: memory.said,
         _facts=memory.facts,
         _now=now,
+        _root=run.root,
     )
 
 

@@ -17,7 +17,7 @@ from interlock.activities.runtime import Runtime
 from interlock.core.errors import Unreachable
 from interlock.core.machine import ENDED
 from interlock.core.payloads import RUN_WORKFLOW, Signal
-from interlock.journal import moves, tallies, upkeep
+from interlock.journal import children, moves, tallies, upkeep
 from interlock.journal.run import Run
 
 PERIOD = timedelta(seconds=2)
@@ -38,7 +38,7 @@ class Sweeper:
     async def run(self) -> None:
         async with asyncio.TaskGroup() as loops:
             urgent = (self._runtime.register, self._wake, self._tell_queues, self._close)
-            loops.create_task(self._repeat(*urgent))
+            loops.create_task(self._repeat(*urgent, self._cancel_orphans))
             # Apart, so that a backlog of events or a slow webhook never keeps a run asleep.
             loops.create_task(self._repeat(self._tally, self._check_drift))
 
@@ -104,6 +104,17 @@ class Sweeper:
         ):
             await journal.update(run_id, partial(_check_off, ending=await self._ending(run_id)))
         await journal.transact(partial(upkeep.swept, to=turn.sweep_at))
+
+    async def _cancel_orphans(self) -> None:
+        runtime = self._runtime
+        for run_id in await runtime.journal.transact(
+            partial(children.orphans, task_queue=runtime.task_queue)
+        ):
+            try:
+                await runtime.client.get_workflow_handle(run_id).cancel(rpc_timeout=_RPC_TIMEOUT)
+            except RPCError as error:
+                if error.status != RPCStatusCode.NOT_FOUND:
+                    raise
 
     async def _tally(self) -> None:
         await tallies.keep_up(self._runtime.journal)

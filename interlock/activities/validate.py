@@ -13,14 +13,14 @@ from interlock.activities.arguments import thaw
 from interlock.activities.faults import Park
 from interlock.activities.rejections import Rejections
 from interlock.activities.runtime import Runtime
-from interlock.agents import hooks
+from interlock.agents import builtin, hooks
 from interlock.agents.agent import Agent
 from interlock.agents.tool import Tool
 from interlock.core.attempts import Ending, Fault
 from interlock.core.machine import Outcome, Reason, Trigger, stalls_after
-from interlock.core.payloads import MAX_JSON_BYTES, OUTPUT_TOOL, Cue, Report
+from interlock.core.payloads import MAX_JSON_BYTES, OUTPUT_TOOL, READ_TOOL, Cue, Report
 from interlock.core.policy import seconds
-from interlock.core.text import as_text, brief, clean, clip, dumps, in_words, problems
+from interlock.core.text import as_text, brief, clean, dumps, in_words, problems
 from interlock.guardrails import schema
 from interlock.guardrails.feedback import Denial
 from interlock.guardrails.grounding import Evidence
@@ -70,7 +70,7 @@ async def _check(
         value = tool.load_result(call.result or "")
         if not tool.round_trips(value):
             raise ValueError("a validator of its type changes it again each time that it is read")
-        return value, tool.returns.dump_python(value, mode="json", by_alias=True)
+        return value, tool.show(value)
 
     def failed(message: str) -> _Checked:
         return _Checked(call, tool, fault=Fault(Ending.BROKEN, {"message": redact(message)}))
@@ -133,8 +133,8 @@ def _give_results(
 
 
 def _for_the_model(call: Call, result: Any, limit: int) -> Any:
-    if len(text := as_text(result)) > limit:
-        result = clip(text, limit)
+    if call.tool != READ_TOOL and len(text := as_text(result)) > limit:
+        result = builtin.excerpt(text, call.repeat_of or key_of(call), 0, limit)
     if call.repeat_of:
         note = "This write had been done already, and was not run again. Here is its result."
         return {"repeat": True, "note": note, "result": result}

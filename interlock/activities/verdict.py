@@ -10,14 +10,14 @@ from interlock.agents.agent import Agent
 from interlock.core import keys
 from interlock.core.policy import seconds
 from interlock.core.text import brief, clean
-from interlock.core.verdicts import REPEAT, Charge
+from interlock.core.verdicts import FORK, REPEAT, Charge
 from interlock.guardrails import feedback
 from interlock.guardrails.feedback import Ask, Denial
 from interlock.journal import approvals, ledger, quotas
 from interlock.journal.run import Call, EventType, Run
 from interlock.journal.tables import AnyRow
 
-_FROZEN = ("arguments", "digest", "key", "identity", "effect", "charges")
+_FROZEN = ("arguments", "digest", "key", "identity", "effect", "charges", "hearsay")
 
 
 @dataclass
@@ -34,6 +34,12 @@ def reach(run: Run, agent: Agent, call: Call, ruling: Ruling) -> Verdict:
     """Changes nothing. Raises Park for a rule that failed."""
     ruling = replace(ruling, questions=[*ruling.questions], shadow=[*ruling.shadow])
     holder = ledger.latest_holder(run, call.identity)
+    if not holder and call.writes and run.row.forked_from is not None:
+        holder = ledger.before_fork(run, call)
+        if not holder:
+            ruling.add(
+                FORK, Ask("This is a fork, and the original did not make this write."), False
+            )
     same = bool(holder and holder.result and holder.digest == call.digest)
     if holder and same and holder.run_id == run.id:
         if agent.tools[call.tool].once_per or not ledger.overtaken(run, holder):

@@ -2,20 +2,22 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from pydantic import PydanticUserError, TypeAdapter, create_model
 
+from interlock.agents import builtin
 from interlock.agents.hooks import Hook, add_guard
-from interlock.agents.tool import F, Tool, nodes
+from interlock.agents.tool import F, Options, Tool, nodes
 from interlock.core.budget import Budget, Price
 from interlock.core.errors import DefinitionError
 from interlock.core.machine import Terms
-from interlock.core.payloads import GROUNDED_IN, NAME, OUTPUT_TOOL, Principal
+from interlock.core.payloads import GROUNDED_IN, NAME, OUTPUT_TOOL, READ_TOOL, Principal
 from interlock.core.policy import Duration, Limits, Policy, Retry, check_duration, seconds
 from interlock.core.sensitive import Paths, marked, unmarked
 
@@ -32,6 +34,7 @@ class Agent:
         name: str,
         *,
         model: "Model | str",
+        fallbacks: "Sequence[Model | str]" = (),
         instructions: str | Callable[..., Any] = "",
         tools: Sequence[Tool[..., Any]] = (),
         input_type: Any = str,
@@ -42,13 +45,17 @@ class Agent:
         price: Price | None = None,
         conversational: bool = False,
         local: bool = False,
+        stream: bool = False,
         retry: Retry | None = None,
         timeout: Duration = 300,
         model_settings: "ModelSettings | None" = None,
         deps: Callable[[], Any] | None = None,
     ) -> None:
         self.name = name
+        self.origin = self  # what tests serve are copies
         self.model = model
+        self.fallbacks = fallbacks
+        self.input_type = input_type
         self.model_settings = model_settings
         self.limits = Limits() if limits is None else limits
         given = {"run_budget": run_budget, "daily_budget": daily_budget}
@@ -57,12 +64,15 @@ class Agent:
         self.guards: list[Hook] = []
         self.conversational = conversational
         self.local = local
+        self.stream = stream
         self.deps = deps
         self.typed_output = output_type is not str
         retry = Retry() if retry is None else retry
         try:
             self._check(retry, timeout)
             self.tools = _by_name(tools)
+            if self.tools:
+                self.tools[READ_TOOL] = builtin.reader(self.tools, self.limits.max_result_chars)
             self.instructions = (
                 instructions
                 if isinstance(instructions, str)
@@ -79,6 +89,10 @@ class Agent:
             )
             self.output_schema = unmarked(self.output_arguments.json_schema())
             self._check_grounds()
+            if stream and self.sensitive:
+                raise DefinitionError(
+                    "text cannot be masked while it is streamed. Remove stream, or Sensitive."
+                )
         except DefinitionError as error:
             raise DefinitionError(f"Agent `{name}`: {error}") from None
         except PydanticUserError as error:
@@ -86,7 +100,7 @@ class Agent:
                 f"Agent `{name}`: input_type and output_type must be types that pydantic can turn "
                 f"into JSON. {error.message.splitlines()[0]}"
             ) from None
-        self.model_name = model if isinstance(model, str) else model.model_id
+        self.model_name = _name(model)
         self.policy = Policy(
             dependency=f"model:{self.model_name}",
             effect="read",
@@ -106,6 +120,26 @@ class Agent:
         offered, role = ("ctx", "tool", "effect", "arguments"), f"The guard of agent `{self.name}`"
         return add_guard(self.guards, function, shadow, offered, role)
 
+    def as_tool(
+        self, description: str, *, grants: Sequence[str] | None = None, **options: Unpack[Options]
+    ) -> Tool[..., Any]:
+        """A tool that runs this agent, with those of its parent's scopes that `grants` lists."""
+        return builtin.delegation(self, description, grants, options)
+
+    @property
+    def children(self) -> list["Agent"]:
+        return [tool.delegate for tool in self.tools.values() if tool.delegate]
+
+    @property
+    def policies(self) -> list[Policy]:
+        """Of its model and of each fallback. Two of one name still have a breaker each."""
+        found = [self.policy]
+        for place, model in enumerate(self.fallbacks, 2):
+            name = f"model:{_name(model)}"
+            taken = any(policy.dependency == name for policy in found)
+            found.append(replace(self.policy, dependency=f"{name}#{place}" if taken else name))
+        return found
+
     @cached_property
     def sensitive(self) -> Paths:
         places = {"input": self.input, f"output of {OUTPUT_TOOL}": self.output}
@@ -119,6 +153,7 @@ class Agent:
             agent=self.name,
             conversational=self.conversational,
             local=self.local,
+            stream=self.stream,
             max_steps=self.limits.max_steps,
             max_repairs=self.limits.max_repairs,
             max_stalls=self.limits.max_stalls,
@@ -131,6 +166,7 @@ class Agent:
     def version(self) -> str:
         """Changes with the model, prompt, limits, schemas, and the source of tools and hooks."""
         parts: list[Any] = [self.model_name, self.limits, self.budgets, self.output_schema]
+        parts += map(_name, self.fallbacks)
         hooks: list[Hook | str | None] = [self.instructions, *self.guards]
         for tool in self.tools.values():
             parts += [tool.name, tool.schema, tool.policy, sorted(tool.scopes), tool.once_per]
@@ -147,18 +183,32 @@ class Agent:
         # Never a write: local activities go on starting after a cancel or a terminate.
         return tool.policy.effect == "read" and (self.local if tool.local is None else tool.local)
 
-    def tools_for(self, principal: Principal) -> list[Tool[..., Any]]:
-        return [tool for tool in self.tools.values() if tool.scopes <= set(principal.scopes)]
+    def tools_for(self, principal: Principal, excerpted: bool) -> list[Tool[..., Any]]:
+        return [
+            tool
+            for tool in self.tools.values()
+            if tool.scopes <= set(principal.scopes) and (excerpted or tool.name != READ_TOOL)
+        ]
 
     def _check(self, retry: Retry, timeout: Duration) -> None:
         if not isinstance(self.name, str) or not NAME.fullmatch(self.name):
             raise DefinitionError("a name is 1 to 64 letters, digits, _ or -.")
-        if not isinstance(self.model, str) and not hasattr(self.model, "model_id"):
-            raise DefinitionError('model must be a Pydantic AI model or "provider:name".')
+        if isinstance(self.fallbacks, str) or not isinstance(self.fallbacks, Sequence):
+            raise DefinitionError('fallbacks must be a list, as in fallbacks=["provider:name"].')
+        for model in (self.model, *self.fallbacks):
+            if not isinstance(model, str) and not hasattr(model, "model_id"):
+                raise DefinitionError('model must be a Pydantic AI model or "provider:name".')
+            if hasattr(model, "models"):
+                raise DefinitionError(
+                    "a FallbackModel switches on bad requests too, and hides its attempts from "
+                    "the journal. Use model=FIRST, fallbacks=[SECOND]."
+                )
         if not isinstance(self.limits, Limits):
             raise DefinitionError("limits must be a Limits, as in limits=Limits(max_steps=10).")
         if not isinstance(retry, Retry):
             raise DefinitionError("retry must be a Retry, as in retry=Retry(max_attempts=3).")
+        if retry.max_attempts <= len(self.fallbacks):
+            raise DefinitionError("retry.max_attempts is too low for every fallback to be tried.")
         if self.deps is not None and not callable(self.deps):
             raise DefinitionError("deps must be a function that each worker calls once.")
         for kind, budget in self.budgets.items():
@@ -176,6 +226,24 @@ class Agent:
                 )
 
 
+def family(agents: Iterable[Agent]) -> dict[str, Agent]:
+    """These agents and all their sub-agents, by name."""
+    found: dict[str, Agent] = {}
+    waiting = deque(agents)
+    while waiting:
+        agent = waiting.popleft()
+        if not isinstance(agent, Agent):
+            raise DefinitionError(f"InterlockPlugin takes a list of agents, not {agent!r}.")
+        if found.setdefault(agent.name, agent).origin is not agent.origin:
+            raise DefinitionError(f"Two agents are called `{agent.name}`. Rename one.")
+        waiting += agent.children
+    return found
+
+
+def _name(model: "Model | str") -> str:
+    return model if isinstance(model, str) else model.model_id
+
+
 def _grounds(adapter: TypeAdapter[Any]) -> set[str]:
     return {name for node in nodes(adapter.core_schema) for name in node.get(GROUNDED_IN, ())}
 
@@ -188,6 +256,8 @@ def _by_name(tools: Sequence[Tool[..., Any]]) -> dict[str, Tool[..., Any]]:
         if not isinstance(tool, Tool):
             name = getattr(tool, "__name__", tool)
             raise DefinitionError(f"`{name}` is not a tool. Decorate it with @tool.")
+        if tool.name == READ_TOOL:
+            raise DefinitionError(f"the name `{READ_TOOL}` is taken. Use @tool(name=...).")
         if tool.name in found:
             raise DefinitionError(f"two tools are called `{tool.name}`. Use @tool(name=...).")
         if tool.policy.resend_after is not None and not tool.reconciler:

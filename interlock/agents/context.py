@@ -28,6 +28,8 @@ class ToolContext:
     _said: Callable[[], Sequence[Any]] = field(repr=False)
     _facts: Sequence[Fact] = field(repr=False)
     _now: datetime = field(repr=False)
+    _root: str = field(repr=False)  # the run whose quotas count
+    _writes: bool = field(default=True, repr=False)  # as the call was frozen
 
     @cached_property
     def input(self) -> Any:

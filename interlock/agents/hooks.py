@@ -15,7 +15,7 @@ from interlock.core.errors import DefinitionError
 @dataclass(frozen=True)
 class Hook:
     function: Callable[..., Any]
-    wants: tuple[str, ...]
+    wants: tuple[str, ...] | None  # None is whatever there is
     shadow: bool = False  # of a guard: recorded, not enforced
 
     @classmethod
@@ -40,7 +40,9 @@ class Hook:
         return getattr(self.function, "__name__", type(self.function).__name__)
 
     async def __call__(self, values: Mapping[str, Any], timeout: float) -> Any:
-        return await call(self.function, timeout, **{name: values[name] for name in self.wants})
+        # A listed tool's optional argument may be absent.
+        given = values if self.wants is None else {name: values.get(name) for name in self.wants}
+        return await call(self.function, timeout, **given)
 
 
 def add_guard(

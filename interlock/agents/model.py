@@ -1,14 +1,14 @@
 """The model layer: the only place that knows Pydantic AI's messages."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import groupby
 from typing import Any, Literal
 
 from pydantic_ai import exceptions
-from pydantic_ai.direct import model_request
+from pydantic_ai.direct import model_request, model_request_stream
 from pydantic_ai.messages import (
     ModelMessage,
     ModelMessagesTypeAdapter,
@@ -16,7 +16,10 @@ from pydantic_ai.messages import (
     ModelRequestPart,
     ModelResponse,
     ModelResponsePart,
+    PartDeltaEvent,
+    PartStartEvent,
     TextPart,
+    TextPartDelta,
     ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
@@ -28,8 +31,9 @@ from pydantic_core import from_json
 from interlock.agents import pricing
 from interlock.agents.agent import Agent
 from interlock.agents.http import is_connection_error, is_transient
+from interlock.agents.tool import Tool
 from interlock.core.errors import DefinitionError
-from interlock.core.payloads import MAX_JSON_BYTES, OUTPUT_TOOL, Principal, safe_name
+from interlock.core.payloads import MAX_JSON_BYTES, OUTPUT_TOOL, safe_name
 from interlock.core.text import as_text, clean, dumps, too_deep
 from interlock.core.transcript import Entry, Proposal, Role
 
@@ -59,29 +63,28 @@ class Reply:
     cost: Decimal | None = None
 
 
-def resolve(agent: Agent) -> Model:
+def resolve(agent: Agent, model: Model | str) -> Model:
     try:
-        model = infer_model(agent.model)
+        return infer_model(model)
     except (exceptions.UserError, ImportError, ValueError) as error:
         # What follows the first sentence is advice for Pydantic AI's own Agent.
         why = str(error).partition(" To try ")[0]
         raise DefinitionError(
-            f"Agent `{agent.name}` cannot use the model {agent.model_name!r}: {why}"
+            f"Agent `{agent.name}` cannot use the model {model!r}: {why}"
         ) from None
-    pricing.check(agent, model)
-    return model
 
 
 async def ask(
     model: Model,
     agent: Agent,
-    principal: Principal,
+    offered: Sequence[Tool[..., Any]],
     instructions: str,
     transcript: Sequence[Entry],
+    on_text: Callable[[str], None] | None = None,
 ) -> Reply:
     tools = [
         ToolDefinition(name=t.name, description=t.description, parameters_json_schema=t.schema)
-        for t in agent.tools_for(principal)
+        for t in offered
     ]
     parameters = ModelRequestParameters(function_tools=tools)
     if agent.typed_output:
@@ -95,21 +98,33 @@ async def ask(
         parameters = replace(
             parameters, output_mode="tool", output_tools=[output], allow_text_output=False
         )
-    response = await model_request(
-        model,
-        render(transcript, instructions),
+    messages = render(transcript, instructions)
+    options: dict[str, Any] = {
         # The journal counts attempts, so the provider's client must make exactly one.
-        model_settings={**(agent.model_settings or {}), "max_retries": 0},
-        model_request_parameters=parameters,
-    )
+        "model_settings": {**(agent.model_settings or {}), "max_retries": 0},
+        "model_request_parameters": parameters,
+    }
+    if on_text is None:
+        response = await model_request(model, messages, **options)
+    else:
+        async with model_request_stream(model, messages, **options) as stream:
+            async for event in stream:
+                match event:
+                    case PartStartEvent(part=TextPart(content=text)):
+                        on_text(text)
+                    case PartDeltaEvent(delta=TextPartDelta(content_delta=text)):
+                        on_text(text)
+        response = stream.get()
     measured = response.usage.input_tokens > 0 and not response.usage.unmeasured_requests
     cost = pricing.cost(agent, response) if measured else None
     return replace(read(response), measured=measured, cost=cost)
 
 
+def is_too_long(error: BaseException) -> bool:
+    return isinstance(error, exceptions.ModelContextWindowExceededError)
+
+
 def is_transient_error(error: BaseException) -> bool:
-    if isinstance(error, exceptions.FallbackExceptionGroup):
-        return any(map(is_transient_error, error.exceptions))
     if isinstance(error, exceptions.ModelQuotaExceededError):  # a 429 that no retry will mend
         return False
     if isinstance(error, exceptions.ModelHTTPError) and is_transient(error.status_code):

@@ -1,6 +1,6 @@
 """What a model call has cost, and the most that the next one can."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import takewhile
@@ -10,7 +10,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.usage import RequestUsage
 
 from interlock.agents.agent import Agent
-from interlock.core.budget import Amounts, Estimate
+from interlock.core.budget import Amounts, Budget, Estimate
 from interlock.core.errors import DefinitionError
 from interlock.core.text import dumps
 from interlock.core.transcript import Entry, Role
@@ -28,39 +28,47 @@ def cost(agent: Agent, response: ModelResponse) -> Decimal | None:
     return None
 
 
-def check(agent: Agent, model: Model) -> None:
-    if _limits_cost(agent):
+def check(agent: Agent, model: Model, budgets: Iterable[Budget]) -> None:
+    if _limits_cost(budgets):
         _quote(agent, model, 1, 1)
 
 
 def estimate(
-    agent: Agent, model: Model, instructions: str, transcript: Sequence[Entry], context: int
+    agent: Agent,
+    models: Sequence[Model],
+    budgets: Iterable[Budget],
+    instructions: str,
+    transcript: Sequence[Entry],
+    context: int,
 ) -> Estimate:
-    """`context` is the size of the last request and its reply in tokens, or 0 if not known."""
+    """For the dearest of the models that may answer.
+
+    `context` is the size of the last request and its reply in tokens, or 0 if not known.
+    """
     unseen = takewhile(lambda entry: entry.role != Role.MODEL, reversed(transcript))
     tools = [(tool.name, tool.description, tool.schema) for tool in agent.tools.values()]
     # A token is at least a byte, and these are ASCII.
     size = len(dumps([instructions, tools, agent.output_schema]))
     size += sum(len(entry.body) for entry in (unseen if context else transcript))
-    cap = {**(model.settings or {}), **(agent.model_settings or {})}.get("max_tokens")
-    longest = cap if isinstance(cap, int) else None
+    caps = [
+        {**(m.settings or {}), **(agent.model_settings or {})}.get("max_tokens") for m in models
+    ]
+    priced = models if _limits_cost(budgets) else ()
 
-    def amounts(output: int) -> Amounts:
+    def amounts(uncapped: int) -> Amounts:
         input = _FRAMING + context + size
-        price = _quote(agent, model, input, output) if _limits_cost(agent) else Decimal(0)
+        output = max(cap if isinstance(cap, int) else uncapped for cap in caps)
+        price = max((_quote(agent, each, input, output) for each in priced), default=Decimal(0))
         return {"tokens": Decimal(input + output), "cost": price}
 
-    return Estimate(needs=amounts(longest or 0), holds=amounts(longest or _LONG_REPLY))
+    return Estimate(needs=amounts(0), holds=amounts(_LONG_REPLY))
 
 
-def _limits_cost(agent: Agent) -> bool:
-    return any(budget.cost is not None for budget in agent.budgets.values())
+def _limits_cost(budgets: Iterable[Budget]) -> bool:
+    return any(budget.cost is not None for budget in budgets)
 
 
 def _quote(agent: Agent, model: Model, input: int, output: int) -> Decimal:
-    """At the price of the dearest model that may answer."""
-    if fallbacks := getattr(model, "models", None):
-        return max(_quote(agent, each, input, output) for each in fallbacks)
     if wrapped := getattr(model, "wrapped", None):
         return _quote(agent, wrapped, input, output)
     response = ModelResponse(
@@ -72,7 +80,8 @@ def _quote(agent: Agent, model: Model, input: int, output: int) -> Decimal:
     )
     if (price := cost(agent, response)) is None:
         raise DefinitionError(
-            f"Agent `{agent.name}` has a budget for cost, but the price of {model.model_id} is "
-            "not known. Give it, for a million tokens: Agent(price=Price(input=..., output=...))."
+            f"Agent `{agent.name}` is under a budget for cost, but the price of "
+            f"{model.model_id} is not known. Give it, for a million tokens: "
+            "Agent(price=Price(input=..., output=...))."
         )
     return price

@@ -4,8 +4,10 @@ import inspect
 import json
 import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import (
+    TYPE_CHECKING,
     Annotated,
     Any,
     Generic,
@@ -22,7 +24,7 @@ from typing import (
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, TypeAdapter, create_model
 from pydantic_core import to_jsonable_python
 
-from interlock.agents.hooks import Hook, add_guard
+from interlock.agents.hooks import Hook
 from interlock.agents.quota import Meter, Quota
 from interlock.core import keys
 from interlock.core.errors import DefinitionError
@@ -38,6 +40,9 @@ from interlock.core.policy import (
 )
 from interlock.core.sensitive import unmarked
 from interlock.core.text import MAX_DEPTH, dumps, too_deep
+
+if TYPE_CHECKING:
+    from interlock.agents.agent import Agent
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -68,25 +73,22 @@ class Options(TypedDict, total=False):
 class Tool(Generic[P, R]):
     """Made by `@tool`. Calling it calls the plain function, with no guardrail or journal."""
 
+    delegate: "Agent | None" = None  # the sub-agent whose run is this tool's work
+    grants: frozenset[str] | None = None  # the scopes that it may have, of its parent's
+    asks = False  # every call needs approval
+    hearsay = False  # its results ground nothing, unless GroundedIn names it
+
     def __init__(self, function: Callable[P, Any], options: Options) -> None:
         self.name = options.get("name", getattr(function, "__name__", ""))
         try:
             _check_options(self.name, options)
             self.policy = _policy(self.name, options)
-            self.parameters, self.arguments, self.returns = _types(function, self.name)
-            self.schema = unmarked(self.arguments.json_schema())
-            self.meters = _meters(options, self.name, self.parameters)
             self.scopes = frozenset(options.get("scopes", ()))
             self.repeatable = options.get("repeatable", False)
             self.local = options.get("local")
             once_per = options.get("once_per", ())
             self.once_per = (once_per,) if isinstance(once_per, str) else tuple(once_per)
-            for name in self.once_per:
-                if name not in self.parameters:
-                    raise DefinitionError(
-                        f"once_per names `{name}`, which is not one of its arguments: "
-                        f"{', '.join(self.parameters)}."
-                    )
+            self._describe(function, options)
         except DefinitionError as error:
             raise DefinitionError(f"Tool `{self.name}`: {error}") from None
         except PydanticUserError as error:
@@ -94,11 +96,30 @@ class Tool(Generic[P, R]):
                 f"Tool `{self.name}`: its arguments and result must have types that pydantic can "
                 f"turn into JSON. {error.message.splitlines()[0]}"
             ) from None
-        self.description = inspect.getdoc(function) or ""
         self.body = self._hook(function, "function")
         self.guards: list[Hook] = []
         self.verifier: Hook | None = None
         self.reconciler: Hook | None = None
+
+    def _describe(self, function: Callable[..., Any], options: Options) -> None:
+        self.parameters, self.arguments, self.returns = _types(function, self.name)
+        self.schema = unmarked(self.arguments.json_schema())
+        self.description = inspect.getdoc(function) or ""
+        self._fit(options)
+
+    def _fit(self, options: Options) -> None:
+        """Check the options that name arguments."""
+        self.meters = _meters(options, self.name, self.parameters)
+        for name in self.once_per:
+            if name not in self.parameters:
+                raise DefinitionError(
+                    f"once_per names `{name}`, which is not one of its arguments: "
+                    f"{', '.join(self.parameters)}."
+                )
+
+    async def refresh(self) -> bool:
+        """Before an attempt: whether its definition has just changed."""
+        return False
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Any:
         return self.body.function(*args, **kwargs)
@@ -112,8 +133,10 @@ class Tool(Generic[P, R]):
     def guard(self, /, *, shadow: bool) -> Callable[[F], F]: ...
     def guard(self, function: Any = None, /, *, shadow: bool = False) -> Any:
         """Add a rule. It returns `deny(...)`, `ask(...)` or None."""
-        offered, role = ("ctx", *self.parameters), f"The guard of tool `{self.name}`"
-        return add_guard(self.guards, function, shadow, offered, role)
+        if function is None:
+            return lambda function: self.guard(function, shadow=shadow)  # type: ignore[call-overload]
+        self.guards.append(replace(self._hook(function, "guard"), shadow=shadow))
+        return function
 
     def verify(self, function: F) -> F:
         """Set the check that a result is true in the outside world. It returns a bool."""
@@ -136,7 +159,7 @@ class Tool(Generic[P, R]):
         if self.policy.effect == "read" or self.repeatable:
             return None
         if self.once_per:
-            values = {name: self.by_name(arguments)[name] for name in self.once_per}
+            values = {name: self.by_name(arguments).get(name) for name in self.once_per}
             return keys.identity_across_runs(tenant, self.name, values)
         return keys.identity_in_run(run_id, self.name, arguments)
 
@@ -163,6 +186,10 @@ class Tool(Generic[P, R]):
             raise ValueError(f"it could not be stored as JSON: {plain[_UNSTORABLE]}")
         text = _LONE_SURROGATE.sub("\ufffd", json.dumps(plain, ensure_ascii=False))
         return self.returns.validate_json(text, by_name=True)
+
+    def show(self, result: Any) -> Any:
+        """A typed result as the model gets it."""
+        return self.returns.dump_python(result, mode="json", by_alias=True)
 
     def round_trips(self, result: Any) -> bool:
         """False for a validator such as dollars to cents, which reading back would apply twice."""

@@ -29,6 +29,11 @@ def say(*parts: str | tuple[str, str]) -> None:
     Console(soft_wrap=True).print(Text.assemble(*pairs))
 
 
+def write(text: str) -> None:
+    """Print a piece of a line."""
+    print(safe(text), end="", flush=True)
+
+
 def complain(text: str) -> None:
     print(safe(text), file=sys.stderr)
 

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,7 +17,7 @@ from interlock.core.errors import Refused
 if TYPE_CHECKING:
     from interlock.client import Client, Event, RunInfo
 
-app = typer.Typer(help="List, read, continue and cancel runs.", no_args_is_help=True)
+app = typer.Typer(help="List, read, continue, fork and cancel runs.", no_args_is_help=True)
 
 Wait = Annotated[bool, typer.Option(help="Wait for the answer and print it.")]
 TenantFilter = Annotated[str | None, typer.Option(help="Only those of this tenant.")]
@@ -34,11 +34,14 @@ def run(
     principal: Annotated[str, typer.Option(help="The principal's id.")] = "",
     tenant: Annotated[str, typer.Option(help="The principal's tenant.")] = "",
     wait: Wait = True,
+    stream: Annotated[bool, typer.Option(help="Print the model's text as it comes.")] = False,
     as_json: Json = False,
 ) -> None:
     """Start a run and print its output. Exits with 3 if it parks."""
     from interlock.journal.database import NoJournal
 
+    if stream and (as_json or not wait):
+        raise Refused("--stream prints text while it waits: leave out --json and --no-wait.")
     value = _input(input)
     who = {"id": principal, "tenant": tenant, "scopes": scope or []}
 
@@ -48,13 +51,7 @@ def run(
                 await client.runs(limit=1)  # a wrong database is the likelier reason for no worker
             await _need_worker(client)
         run_id = await client.start(agent, value, id=id, principal=who)
-        if wait:
-            output.complain(f"Run {run_id}")
-            await _print_answer(client, run_id, as_json)
-        elif as_json:
-            output.print_json({"id": run_id})
-        else:
-            output.say(run_id)
+        await _follow(client, run_id, wait, as_json, stream)
 
     with_client(work)
 
@@ -102,6 +99,8 @@ def show(
             "run": info.id,
             "agent": info.agent,
             "phase": _standing(info),
+            "parent": info.parent,
+            "pruned": info.pruned_at and output.when(info.pruned_at),
             "principal": info.principal.wire(),
             "started": output.when(info.created_at),
             "tokens": f"{info.input_tokens} in, {info.output_tokens} out",
@@ -131,6 +130,24 @@ def send(
             await _print_answer(client, run_id, as_json)
         elif as_json:
             output.print_json(await client.show(run_id))
+
+    with_client(work)
+
+
+@app.command()
+def fork(
+    run_id: RunId,
+    step: Annotated[int, typer.Option(min=1, help="The first step for the model to take anew.")],
+    id: Annotated[str | None, typer.Option(help="The id of the new run.")] = None,
+    wait: Wait = True,
+    as_json: Json = False,
+) -> None:
+    """Run again from a step, on today's agent. A write that is new asks for approval."""
+
+    async def work(client: "Client") -> None:
+        if wait:
+            await _need_worker(client)
+        await _follow(client, await client.fork(run_id, step, id=id), wait, as_json)
 
     with_client(work)
 
@@ -196,7 +213,49 @@ async def _need_worker(client: "Client") -> None:
         await asyncio.sleep(0.25)
 
 
-async def _print_answer(client: "Client", run_id: str, as_json: bool) -> None:
+async def _follow(
+    client: "Client", run_id: str, wait: bool, as_json: bool, stream: bool = False
+) -> None:
+    if wait:
+        output.complain(f"Run {run_id}")
+        await _print_answer(client, run_id, as_json, stream)
+    elif as_json:
+        output.print_json({"id": run_id})
+    else:
+        output.say(run_id)
+
+
+async def _print_answer(client: "Client", run_id: str, as_json: bool, stream: bool = False) -> None:
+    waiting = asyncio.create_task(_settle(client, run_id))
+    streamed = await _print_text(client, run_id, waiting) if stream else None
+    info = await waiting
+    if as_json:
+        output.print_json(info)
+    answer = await client.result(run_id)
+    if not as_json and answer != streamed:
+        output.say(answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False))
+
+
+async def _print_text(client: "Client", run_id: str, until: "asyncio.Task[RunInfo]") -> str:
+    """Return the text of the last reply."""
+    await client.admitted(run_id)
+    text, last, settled = "", "", False
+    async with aclosing(client.poll_text(run_id, patience=30)) as polls:
+        async for found, _ in polls:
+            for chunk in found:
+                output.write(chunk.text)
+                text += chunk.text
+                if chunk.kind != "text":
+                    if text:
+                        output.say((" [abandoned]" if chunk.kind == "abandoned" else "", "dim"))
+                    text, last = "", text
+            if settled and not found:
+                break
+            settled = until.done()
+    return last
+
+
+async def _settle(client: "Client", run_id: str) -> "RunInfo":
     waiting = asyncio.create_task(client.wait(run_id))
     if not (await asyncio.wait([waiting], timeout=_SLOW))[0]:
         output.complain(
@@ -210,11 +269,7 @@ async def _print_answer(client: "Client", run_id: str, as_json: bool) -> None:
                 output.complain(f"{each.tool} waits for: interlock approvals approve {each.id}")
         await asyncio.sleep(0.5)
         info = await client.wait(run_id)
-    if as_json:
-        output.print_json(info)
-    answer = await client.result(run_id)
-    if not as_json:
-        output.say(answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False))
+    return info
 
 
 def _standing(run: "RunInfo") -> str:

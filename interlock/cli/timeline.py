@@ -24,6 +24,8 @@ def sentence(event: "Event", everything: bool = False) -> tuple[str, str, str] |
     given, got = event.input_payload, event.output_payload
     tool = one_line(event.tool_name or "")
     match event.event_type:
+        case "transition" if given.get("input") and not everything:
+            return "input", _short(given["input"]), "cyan"
         case "transition" if everything or got["to"] not in _QUIET:
             return "run", f"{given['from']} -> {got['to']} ({given['trigger']})", "bold"
         case "message" if got["status"] == "refused":
@@ -31,7 +33,7 @@ def sentence(event: "Event", everything: bool = False) -> tuple[str, str, str] |
         case "message":
             return "user", _short(given.get("text", "closes the conversation")), "cyan"
         case "model_attempt" if everything or got["attempt"] > 1:
-            return "model", f"attempt {got['attempt']}", "dim"
+            return "model", f"attempt {got['attempt']}, {one_line(got['dependency'])}", "dim"
         case "model_reply":
             return "model", _reply(got), "magenta"
         case "model_error":
@@ -56,6 +58,12 @@ def sentence(event: "Event", everything: bool = False) -> tuple[str, str, str] |
             why = f": {_short(got['why'])}" if got["why"] else ""
             by = one_line(got["by"])
             return "approval", f"{tool} {got['status']}{edits} by {by}{why}", "bold cyan"
+        case "fork":
+            return "run", f"forks {one_line(got['of_run'])} at step {got['at_step']}", "bold"
+        case "compaction":
+            return "model", f"no longer sees steps to {got['through_step']} ({got['why']})", "dim"
+        case "tool_attempt" if "child" in got:
+            return "tool", f"{tool} runs as {one_line(got['child'])}", "blue"
         case "tool_attempt":
             key = f", key {got['idempotency_key'][:8]}" if got["effect"] != "read" else ""
             return "tool", f"{tool} attempt {got['attempt']}{key}", "blue"

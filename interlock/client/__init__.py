@@ -4,6 +4,7 @@ from interlock.client.client import Client
 from interlock.client.replay import Replayed
 from interlock.client.verify import Verification
 from interlock.core.findings import Finding
+from interlock.journal.chunks import Chunk
 from interlock.journal.feed import Update
 from interlock.journal.prune import Pruned
 from interlock.journal.registry import AgentInfo
@@ -23,6 +24,7 @@ __all__ = [
     "Backtest",
     "CauseCount",
     "Change",
+    "Chunk",
     "Client",
     "DeadLetter",
     "Event",

@@ -9,14 +9,15 @@ from decimal import Decimal
 from typing import Any
 
 from interlock.activities import rules
-from interlock.activities.faults import Park
+from interlock.activities.faults import Park, summary
 from interlock.activities.rules import Ruling
 from interlock.activities.runtime import context, open_deps
+from interlock.agents import sources
 from interlock.agents.agent import Agent
 from interlock.core.errors import InterlockError
 from interlock.core.keys import canonical
 from interlock.core.text import brief, clean
-from interlock.core.verdicts import REPEAT
+from interlock.core.verdicts import FORK, REPEAT
 from interlock.guardrails.feedback import Denial
 from interlock.journal import recorded
 from interlock.journal.database import Journal
@@ -40,6 +41,10 @@ async def backtest(journal: Journal, agents: Sequence[Agent], run_ids: list[str]
     by_name, trials = {agent.name: agent for agent in agents}, []
     async with AsyncExitStack() as exits:
         deps = {a.name: a.deps and await open_deps(exits, a.name, a.deps) for a in agents}
+        for each_agent in agents:
+            await sources.bind(
+                exits, each_agent.tools.values(), deps[each_agent.name], None, summary
+            )
         for run_id in run_ids:
             run, memory, judged = await journal.update(run_id, recorded.read)
             if (agent := by_name.get(run.state.terms.agent)) is None:
@@ -101,7 +106,11 @@ def _was(verdict: dict[str, Any]) -> str:
     """What the rules said, apart from what the ledger or a person added."""
     if verdict.get("error") not in (None, "already_done", "approval_denied", "approval_expired"):
         return "deny"
-    return "ask" if any(each["rule"] != REPEAT for each in verdict.get("reasons", ())) else "allow"
+    return (
+        "ask"
+        if any(each["rule"] not in (REPEAT, FORK) for each in verdict.get("reasons", ()))
+        else "allow"
+    )
 
 
 def _now(ruling: Ruling) -> dict[str, Any]:

@@ -31,6 +31,7 @@ from interlock.core.machine import ENDED, Phase
 from interlock.core.payloads import (
     MAX_JSON_BYTES,
     RUN_WORKFLOW,
+    Fork,
     Message,
     Principal,
     Signal,
@@ -38,7 +39,8 @@ from interlock.core.payloads import (
     safe_name,
 )
 from interlock.core.text import clean, in_words, problems
-from interlock.journal import feed, messages, recorded, registry, views
+from interlock.journal import chunks, feed, forks, messages, recorded, registry, views
+from interlock.journal.chunks import Chunk
 from interlock.journal.database import NoJournal
 from interlock.journal.feed import Update
 from interlock.journal.registry import AgentInfo
@@ -105,8 +107,19 @@ class Client:
         self, agent: str, input: Any, *, id: str | None = None, principal: Who = None
     ) -> str:
         """Return the run's id. With the same id and arguments it is safe to call again."""
-        start = _start(agent, input, principal)
-        run_id = f"{safe_name(agent)}-{uuid.uuid4().hex[:16]}" if id is None else id
+        return await self._begin(_start(agent, input, principal), id)
+
+    async def fork(self, run_id: str, step: int, *, id: str | None = None) -> str:
+        """Start a run with another's turns before that step, on today's agent. Return its id."""
+        try:
+            fork = Fork(run=run_id, step=step)
+        except ValidationError as error:
+            raise Invalid(f"The run cannot be forked. {in_words(problems(error))}.") from None
+        source, _ = await self._journal.transact(partial(forks.source, fork=fork))
+        return await self._begin(Start(agent=source.workflow_name, input=None, fork=fork), id)
+
+    async def _begin(self, start: Start, id: str | None) -> str:
+        run_id = f"{safe_name(start.agent)}-{uuid.uuid4().hex[:16]}" if id is None else id
         if not run_id or run_id != clean(run_id) or len(run_id) > 255:
             raise Invalid("A run's id is plain text of 1 to 255 characters.")
         known = None
@@ -294,6 +307,32 @@ class Client:
         finally:
             self._watchers -= 1
 
+    async def stream(self, run_id: str, *, cursor: str | None = None) -> AsyncIterator[Chunk]:
+        """The text of an agent with `stream=True` as it is written, until the run ends.
+
+        With the `cursor` of a chunk, it resumes after that chunk.
+        """
+        await self.admitted(run_id)
+        async with aclosing(self.poll_text(run_id, cursor=cursor, patience=math.inf)) as polls:
+            async for found, _ in polls:
+                for chunk in found:
+                    yield chunk
+
+    async def poll_text(
+        self, run_id: str, *, cursor: str | None = None, patience: float = 0
+    ) -> AsyncGenerator[tuple[list[Chunk], str]]:
+        """What `stream` is made of, as `poll` is for `watch`."""
+        cursor = cursor or "0"
+        while True:
+            read = partial(chunks.read, run_id=run_id, cursor=cursor)
+            found, ended = await self._journal.transact(read, patience)
+            cursor = found[-1].cursor if found else cursor
+            yield found, cursor
+            if len(found) < chunks.PAGE:
+                if ended:
+                    return
+                await asyncio.sleep(_FEED_POLL)
+
     async def replay(self, run_ids: Iterable[str] = (), *, limit: int = 100) -> list[Replayed]:
         """Replay these runs on the installed code, or else the task queue's latest."""
         async with self._connection.temporal() as temporal:
@@ -308,8 +347,10 @@ class Client:
         limit: int = 1000,
     ) -> Backtest:
         """Run these agents' guardrails over the given runs, or else over their latest."""
+        from interlock.agents.agent import family
         from interlock.client.backtest import backtest  # imports the model layer
 
+        agents = list(family(agents).values())
         names, start = [agent.name for agent in agents], since and datetime.now(UTC) - since
         ids = list(dict.fromkeys(run_ids)) or await self._journal.transact(
             lambda db: recorded.latest_runs(db, names, start or None, limit)
@@ -342,7 +383,8 @@ class Client:
                 await temporal.start_workflow(
                     RUN_WORKFLOW,
                     {"agent": start.agent, "input": start.input}
-                    | ({"principal": start.principal.wire()} if start.principal else {}),
+                    | ({"principal": start.principal.wire()} if start.principal else {})
+                    | ({"fork": start.fork.wire()} if start.fork else {}),
                     id=run_id,
                     task_queue=self.task_queue,
                     static_summary=f"Agent {safe_name(start.agent)}",

@@ -147,6 +147,8 @@ class Verifier:
 
 def _started_by(run: AnyRow, start: Start) -> bool:
     """An id may be used again with the same scopes in another order."""
+    if start.fork or start.parent:  # Temporal was not told their principal
+        return bool(run.workflow_name == start.agent)
     who = start.principal or Principal()
     try:
         kept = Principal.model_validate(run.principal)

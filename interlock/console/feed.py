@@ -2,14 +2,14 @@
 
 import time
 from collections import Counter
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
 from starlette.types import Receive, Scope, Send
 
-from interlock.client import Update
+from interlock.client import Chunk, Update
 from interlock.console.asking import Filter, RunId, Viewer
 from interlock.console.problems import describe
 from interlock.console.tokens import Caller
@@ -19,13 +19,13 @@ MAX_STREAMS = 100
 MAX_STREAMS_OF_A_CALLER = 25
 _KEEP_ALIVE = 15
 
-Polls = AsyncGenerator[tuple[list[Update], str]]
+Polls = AsyncGenerator[tuple[Sequence[Update | Chunk], str]]
 Resume = Annotated[str | None, Header(alias="Last-Event-ID", description="Wins over `cursor`.")]
 Cursor = Annotated[str | None, Query(description="Resume after the update that carried it.")]
 
 _STREAM: dict[int | str, dict[str, Any]] = {
     200: {
-        "description": "Server-sent events. Each unnamed one has an `Update` as its data.",
+        "description": "Server-sent events. Each unnamed one has an update or a chunk as its data.",
         "content": {"text/event-stream": {"schema": {"type": "string"}}},
     }
 }
@@ -116,3 +116,12 @@ async def watch_run(
     """One run's events from its start. Its cursor is a `seq`. An event named `end` is the last."""
     await asker.run(run_id)
     return _Stream(asker.caller, asker.client.poll(run_id, cursor=resume or cursor))
+
+
+@router.get("/run/text", responses=_STREAM)
+async def stream_text(
+    asker: Viewer, run_id: RunId, cursor: Cursor = None, resume: Resume = None
+) -> Response:
+    """The model's text as it is written, for an agent with `stream=True`."""
+    await asker.run(run_id)
+    return _Stream(asker.caller, asker.client.poll_text(run_id, cursor=resume or cursor))

@@ -16,6 +16,7 @@ from interlock.console.asking import (
     Done,
     Filter,
     Limit,
+    Operator,
     Page,
     RunId,
     Starter,
@@ -52,6 +53,10 @@ class NewRun(Body):
 class Started(BaseModel):
     run_id: str
     admitted: bool = Field(description="False while it waits for a worker, and cannot be read.")
+
+
+class NewFork(Body):
+    step: Annotated[int, Field(ge=1, le=10**9, description="The first to be taken anew.")]
 
 
 class NewMessage(Body):
@@ -152,6 +157,14 @@ async def cancel_run(asker: StarterOrOperator, run_id: RunId) -> Done:
     await _check_may_steer(asker, run_id)
     await asker.client.cancel(run_id)
     return Done(run_id=run_id, action="cancel")
+
+
+@router.post("/run/fork")
+async def fork_run(asker: Operator, run_id: RunId, body: NewFork, key: Key = None) -> Done:
+    """Run again from a step, as the run's own principal. `run_id` in the answer is the fork's."""
+    await asker.run(run_id)
+    fork = await asker.client.fork(run_id, body.step, id=_own_id(asker.caller, key))
+    return Done(run_id=fork, action="fork")
 
 
 async def _check_may_steer(asker: Asker, run_id: str) -> None:

@@ -1,5 +1,6 @@
 """What may follow the attempts made so far: the error table, as one function."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -20,13 +21,14 @@ class Ending(StrEnum):
     TRANSIENT = auto()  # connection error, 408, 409, 429, 5xx
     TIMEOUT = auto()
     LOST = auto()  # the worker died or stalled
+    TOO_LONG = auto()  # the model refused the transcript, which has been compacted since
     CLIENT_ERROR = auto()  # any other 4xx but 401 and 403
     BROKEN = auto()  # 401, 403, any other exception
 
 
 NO_EFFECT = frozenset({Ending.REJECTED, Ending.UNAVAILABLE, Ending.UNSENT})
 OUTAGE = frozenset({Ending.UNAVAILABLE, Ending.TRANSIENT, Ending.TIMEOUT})
-RETRYABLE = OUTAGE | {Ending.LOST, Ending.UNSENT}
+RETRYABLE = OUTAGE | {Ending.LOST, Ending.UNSENT, Ending.TOO_LONG}
 # The tool may be running still, and report a late ending.
 UNFINISHED = frozenset({None, Ending.TIMEOUT, Ending.LOST})
 
@@ -61,6 +63,7 @@ class Attempt:
     error: dict[str, Any] | None = None
     counted: bool = True  # False during an outage, which uses no attempts
     cleared: bool = False  # found not to have been applied, by an operator or by `reconcile`
+    dependency: str | None = None
 
 
 class Next(Enum):
@@ -120,6 +123,14 @@ def plan(policy: Policy, attempts: Sequence[Attempt], generation: int, now: date
         asked_too_much = pause > max(MAX_RETRY_AFTER, policy.retry.delay(len(mine), 1))
         return Next.EXHAUSTED if asked_too_much else Next.BACK_OFF
     return Next.SEND
+
+
+def rested(dependencies: Sequence[str], attempts: Sequence[Attempt], now: datetime) -> list[str]:
+    """Those of an agent's models that may be asked now: the least failed first, else in order."""
+    failed = [attempt for attempt in attempts if attempt.ending in OUTAGE]
+    failures = Counter(attempt.dependency for attempt in failed)
+    resting = {attempt.dependency for attempt in failed if backoff_left(attempt, now)}
+    return sorted((name for name in dependencies if name not in resting), key=failures.__getitem__)
 
 
 def backoff_left(attempt: Attempt, now: datetime) -> float:

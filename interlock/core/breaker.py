@@ -49,7 +49,7 @@ class Breaker:
         self, key: str, token: str, ending: Ending, now: datetime, retry_after: float = 0
     ) -> None:
         """Take account of how an attempt ended."""
-        alive = ending in (Ending.OK, Ending.REJECTED, Ending.CLIENT_ERROR)
+        alive = ending in (Ending.OK, Ending.REJECTED, Ending.CLIENT_ERROR, Ending.TOO_LONG)
         if self.opened_at:
             if token != self.probe:
                 return  # sent before the breaker opened

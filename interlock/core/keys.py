@@ -113,8 +113,16 @@ def identity_across_runs(tenant: str, tool: str, values: dict[str, Any]) -> str:
     return _digest("once-per", tenant, tool, canonical(values, defaults=False))
 
 
+def child_id(parent_id: str, step: int, key: str, attempt: int) -> str:
+    """Within the 255 characters that Temporal's own Postgres schema allows."""
+    return f"{parent_id[:200]}/{step}-{_digest('child', key, attempt)[:12]}"
+
+
 def fingerprint(start: Start) -> str:
     """Equal for two starts that ask for the same thing."""
     who = start.principal or Principal()
     scopes = sorted(set(who.scopes))
-    return _digest("start", start.agent, canonical(start.input), who.id, who.tenant, scopes)
+    origin = [canonical(each) for each in (start.fork, start.parent) if each]
+    return _digest(
+        "start", start.agent, canonical(start.input), who.id, who.tenant, scopes, *origin
+    )

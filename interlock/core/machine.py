@@ -124,6 +124,8 @@ class Terms(Payload):
     agent: str = ""
     conversational: bool = False
     local: bool = False  # model calls are local activities
+    stream: bool = False
+    searchable: tuple[str, ...] = ()  # the search attributes that the namespace has
     max_steps: int = 0
     max_repairs: int = 0
     max_stalls: int = 0
@@ -163,6 +165,7 @@ class Outcome(Payload):
     input_tokens: int = 0
     output_tokens: int = 0
     terms: Terms | None = None
+    inherited_steps: int = 0  # of a fork
     reason: Reason | None = None
     failure: Failure | None = None
 
@@ -197,7 +200,7 @@ def advance(state: State, outcome: Outcome) -> State:
         raise IllegalTransition(f"{trigger} is not possible in {state.phase}")
 
     replies = trigger in (Trigger.PROPOSED, Trigger.ANSWERED, Trigger.MALFORMED)
-    step = state.step + replies
+    step = state.step + replies + outcome.inherited_steps
     turn_steps = 0 if trigger is Trigger.MESSAGE else state.turn_steps + replies
     terms = outcome.terms or state.terms
     calls = state.calls if outcome.calls is None else outcome.calls

@@ -12,10 +12,13 @@ RUN_WORKFLOW = "AgentRun"
 QUEUE_WORKFLOW = "DeadLetterQueue"
 OUTPUT_TOOL = "final_result"
 GROUNDED_IN = "interlock.grounded_in"  # in a Pydantic core schema's metadata
+READ_TOOL = "read_more"
 NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")  # of a tool or an agent: the strictest provider's rule
 
 # For an input, a message, a call's arguments and an output, as JSON. Half of Temporal's limit.
 MAX_JSON_BYTES = 1_000_000
+
+MAX_ANCESTORS = 4  # of a sub-agent's run
 
 Label = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")]
 
@@ -45,6 +48,11 @@ class Signal(StrEnum):
     DEAD_LETTER = "dead_letter"
 
 
+class SearchAttribute(StrEnum):
+    AGENT = "InterlockAgent"
+    PHASE = "InterlockPhase"
+
+
 class _Outside(Payload):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
@@ -57,10 +65,18 @@ class Principal(_Outside):
     scopes: tuple[Label, ...] = ()
 
 
+class Fork(_Outside):
+    run: str
+    step: Annotated[int, Field(ge=1, le=10**9)]
+
+
 class Start(_Outside):
     agent: Label
     input: Any
     principal: Principal | None = None
+    # With either of these, the journal has the input and the principal.
+    fork: Fork | None = None
+    parent: str | None = None
 
 
 class Message(_Outside):
@@ -74,6 +90,14 @@ class Cue(Payload):
     position: int = 0
     phase: Phase = Phase.PENDING
     slots: tuple[int, ...] = ()
+    closed: str = ""  # the id of a child workflow that has just closed
+
+
+class Child(Payload):
+    """A sub-agent's run, for the workflow to start and wait for."""
+
+    id: str
+    agent: str
 
 
 class Report(Payload):
@@ -82,6 +106,7 @@ class Report(Payload):
     outcome: Outcome | None = None
     # The journal is ahead: after a lost completion, a reset, or an operator's decision.
     state: State | None = None
+    child: Child | None = None
     wait: float | None = None  # seconds before going on; None waits for a signal
     why: str = ""
     # "seq:hash" of the run's latest event, for history to keep where no database user can edit it.

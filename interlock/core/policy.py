@@ -68,6 +68,7 @@ class Limits:
     max_repairs: int = 3
     max_stalls: int = 4
     max_result_chars: int = 20_000
+    max_context_tokens: int | None = None
     hook_timeout: Duration = 10
     blocked_for: Duration = 20
     outage_wait: Duration = timedelta(hours=1)
@@ -77,6 +78,8 @@ class Limits:
     def __post_init__(self) -> None:
         for name in ("max_steps", "max_repairs", "max_stalls", "max_result_chars"):
             check_count(f"Limits.{name}", getattr(self, name))
+        if self.max_context_tokens is not None:
+            check_count("Limits.max_context_tokens", self.max_context_tokens)
         for name in ("hook_timeout", "blocked_for", "outage_wait", "approval_ttl", "parked_for"):
             check_duration(f"Limits.{name}", getattr(self, name))
 

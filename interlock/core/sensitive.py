@@ -82,6 +82,10 @@ class Mask:
     def stored(self) -> dict[str, Any] | None:
         return {"paths": self._paths, "values": self._values} if self._paths else None
 
+    def for_a_child(self) -> dict[str, Any] | None:
+        """The values alone, stored so that they stay hidden in a sub-agent's run."""
+        return {"paths": {"input": []}, "values": self._values} if self._values else None
+
     def mark(self, paths: Paths) -> None:
         self._paths |= paths
 

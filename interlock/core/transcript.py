@@ -5,12 +5,15 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
+READ_ON = "interlock_read_on"  # in the answer to a call whose result was too long to show
+
 
 class Role(StrEnum):
     USER = auto()
     MODEL = auto()
     TOOL = auto()  # the one answer to a call
-    FEEDBACK = auto()  # about a reply that has no call to answer
+    FEEDBACK = auto()  # about a reply that has no call to answer, or a parent's task
+    SUMMARY = auto()  # stands for the turns before a place: see compaction.py
 
 
 @dataclass(slots=True)
@@ -31,6 +34,7 @@ class Fact(NamedTuple):
     at: datetime
     digest: str  # of the arguments that the model chose
     seq: int  # of its entry in the transcript
+    hearsay: bool = False  # a model's words or a piece of a result, which ground nothing
 
 
 class Proposal(NamedTuple):

@@ -4,6 +4,8 @@ from typing import Literal, TypedDict
 
 # The rule that asks about an identical write.
 REPEAT = "(repeat)"
+# And the one that asks about a new write in a fork.
+FORK = "(fork)"
 
 
 class Question(TypedDict):

@@ -122,7 +122,7 @@ def _check_model(name: str) -> None:
     from interlock.agents.model import resolve
     from interlock.demo.refunds import refund_agent
 
-    resolve(refund_agent(name))
+    resolve(refund_agent(name), name)
 
 
 def _isolate(folder: Path, ours: dict[str, str]) -> None:

@@ -40,7 +40,7 @@ class Evidence:
         if not tools and any(_within(value, each) for each in _leaves(self._said)):
             return True
         for fact in reversed(self._facts):
-            if tools and fact.tool not in tools:
+            if fact.tool not in tools if tools else fact.hearsay:
                 continue
             result = json.loads(fact.result, parse_float=Decimal)
             found = [each for each in _leaves(result) if _within(value, each)]

@@ -18,8 +18,10 @@ from interlock.core.attempts import (
     backoff_left,
     doubtful,
 )
+from interlock.core.keys import child_id
 from interlock.core.policy import Policy
 from interlock.core.text import brief, clean
+from interlock.journal import chunks
 from interlock.journal.run import Call, EventType, Run, key_of
 from interlock.journal.tables import attempts
 
@@ -31,6 +33,7 @@ _LOAD = (
 _ADD = attempts.insert()
 _UPDATE = attempts.update().where(attempts.c.token == bindparam("of"))
 _LOST = Fault(Ending.LOST, {"message": "no outcome: the worker died, stalled or was told to stop"})
+CHILD = "child:"  # begins the token of an attempt that is a sub-agent's run
 _YEAR = 365 * 86400
 
 
@@ -69,6 +72,8 @@ def start(
     about = {"attempt": attempt.number, "worker": attempt.worker}
     if call:
         about |= {"idempotency_key": key, "effect": call.effect}
+        if token.startswith(CHILD):
+            about["child"] = child_id(run.id, call.step, key, attempt.number)
         arguments = brief(run.shown(call), 16_000)
         run.record(EventType.TOOL_ATTEMPT, tool=call.tool, input=arguments, output=about)
     else:
@@ -143,6 +148,7 @@ def _new(
         dispatched_at=dispatched_at,
         started_at=run.now,
         deadline=run.now + timedelta(seconds=policy.timeout),
+        dependency=policy.dependency,
     )
     earlier.append(attempt)
     return attempt
@@ -168,6 +174,8 @@ def _end(
         output={"attempt": attempt.number, "outcome": changes["ending"].value, **output},
         since=attempt.started_at,
     )
+    if run.state.terms.stream and not attempt.tool and not attempt.ending:
+        chunks.close(run, attempt, used=changes["ending"] is Ending.OK and "flaw" not in output)
     _change(run, attempt, ended_at=run.now, **changes)
 
 

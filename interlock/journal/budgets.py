@@ -4,6 +4,7 @@ A call holds the most that it can use until its true usage is known. A hold that
 because its worker died or its provider reported no usage, counts as spent.
 """
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, timedelta
@@ -23,7 +24,7 @@ _HELD = ("tokens", "cost")
 
 @dataclass(frozen=True)
 class Exhausted:
-    budget: str  # run_budget or daily_budget
+    budget: str  # run_budget or daily_budget, with " of AGENT" if it is an ancestor's
     measure: str
     limit: str
     spent: str
@@ -33,7 +34,8 @@ class Exhausted:
 def check(run: Run, declared: Mapping[str, Budget], estimate: Estimate) -> Exhausted | Pause | None:
     """Lock the budgets, and say what keeps a model call from starting."""
     worked, pause = _unbilled(run), None
-    rows = {kind: _add(run, _scope(run, kind), seconds=worked) for kind in declared}
+    scopes = sorted(((_scope(run, kind), kind) for kind in declared), reverse=True)  # as `settle`
+    rows = {kind: _add(run, scope, seconds=_own(run, scope) * worked) for scope, kind in scopes}
     for kind, row in rows.items():
         flying = (holds.c.deadline > run.now) & (holds.c.run_id != run.id)
         sums = [func.sum(holds.c[n]).filter(each) for n in _HELD for each in (~flying, flying)]
@@ -61,10 +63,11 @@ def hold(
 def settle(run: Run, token: str, used: Amounts) -> None:
     """Replace a hold with what was used. A measure that is not in `used` costs all that it held."""
     mine = holds.c.token == token
-    found = run.db.execute(select(holds).where(mine).order_by(holds.c.scope.desc())).all()
+    found = sorted(run.db.execute(select(holds).where(mine)), key=lambda h: h.scope, reverse=True)
     worked = _unbilled(run) if found else Decimal(0)
     for held in found:
-        _add(run, held.scope, seconds=worked, **{n: used.get(n, getattr(held, n)) for n in _HELD})
+        amounts = {name: used.get(name, getattr(held, name)) for name in _HELD}
+        _add(run, held.scope, seconds=_own(run, held.scope) * worked, **amounts)
     run.db.execute(holds.delete().where(mine))
 
 
@@ -72,11 +75,20 @@ def top_up(run: Run, kind: str, measure: str, amount: Decimal) -> None:
     _add(run, _scope(run, kind), **{f"extra_{measure}": amount})
 
 
-def _scope(run: Run, kind: str) -> str:
+def _scope(run: Run, budget: str) -> str:
+    kind, _, agent = budget.partition(" of ")
     if kind == "run_budget":
-        return encode(["run", run.id])
+        return encode(
+            ["run", next((id for id, name in run.row.ancestors or () if name == agent), run.id)]
+        )
     day = run.now.astimezone(UTC).date().isoformat()
-    return encode(["day", day, run.state.terms.agent, run.principal.tenant])
+    return encode(["day", day, agent or run.state.terms.agent, run.principal.tenant])
+
+
+def _own(run: Run, scope: str) -> bool:
+    """An ancestor counts the time that it waits for a sub-agent itself."""
+    kind, *of = json.loads(scope)
+    return bool(of[0] == run.id if kind == "run" else of[1] == run.state.terms.agent)
 
 
 def _unbilled(run: Run) -> Decimal:
@@ -86,7 +98,7 @@ def _unbilled(run: Run) -> Decimal:
 
 
 def _add(run: Run, scope: str, **amounts: Decimal) -> AnyRow:
-    owner = run.id if scope.startswith('["run"') else None
+    owner = json.loads(scope)[1] if scope.startswith('["run"') else None
     row = insert(budgets).values(scope=scope, run_id=owner, **amounts)
     sums = {name: budgets.c[name] + amount for name, amount in amounts.items()}
     upsert = row.on_conflict_do_update(index_elements=["scope"], set_=sums)

@@ -43,7 +43,7 @@ def write(run: Run, reason: Reason, trouble: Trouble) -> None:
         "error": run.mask.scrub(trouble.error or (tried[-1].error if tried else None)),
         "agent": state.terms.agent,
         "agent_version": run.row.agent_version,
-        "model": run.row.model,
+        "model": run.get("model"),
         "principal": run.principal,
         "phase": state.left or state.phase,
         "step": state.step,
@@ -56,7 +56,7 @@ def write(run: Run, reason: Reason, trouble: Trouble) -> None:
     }
     outage = reason in _OF_AN_OUTAGE and trouble.dependency
     cause = outage or (f"{reason}:{safe_name(call.tool)}" if call else reason.value)
-    if trouble.budget and trouble.budget.budget == "daily_budget":
+    if trouble.budget and trouble.budget.budget.startswith("daily_budget"):
         cause = f"daily_budget:{run.principal.tenant}"
     tool = call.tool if call else None
     run.db.execute(

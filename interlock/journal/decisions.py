@@ -36,7 +36,7 @@ def retry(
     details = {}
     if budget := letter.budget:
         # A tenant's budget is never raised unasked: a bulk retry would do it once for each run.
-        if top_up is None and budget["budget"] == "run_budget":
+        if top_up is None and budget["budget"].startswith("run_budget"):
             top_up = max(Decimal(budget["limit"]), Decimal(budget["needs"]))
         if top_up is not None:
             budgets.top_up(run, budget["budget"], budget["measure"], top_up)

@@ -16,13 +16,10 @@ from interlock.journal.tables import AnyRow, calls, effects, transcript
 
 _CLAIM = insert(effects).on_conflict_do_nothing().returning(effects.c.key)
 _MARK = effects.update().where(effects.c.key == bindparam("of"))
-_HOLDER = (
-    select(effects, calls.c.digest, calls.c.result, calls.c.result_at, calls.c.verified)
-    .outerjoin(
-        calls, and_(*(calls.c[n] == effects.c[n] for n in ("run_id", "step", "slot", "key")))
-    )
-    .where(effects.c.identity == bindparam("of"))
-)
+_CLAIMS = select(
+    effects, calls.c.digest, calls.c.result, calls.c.result_at, calls.c.verified
+).outerjoin(calls, and_(*(calls.c[n] == effects.c[n] for n in ("run_id", "step", "slot", "key"))))
+_HOLDER = _CLAIMS.where(effects.c.identity == bindparam("of"))
 
 
 def holder(run: Run, identity: str | None) -> AnyRow | None:
@@ -35,6 +32,17 @@ def latest_holder(run: Run, identity: str | None) -> AnyRow | None:
     while found and run.get("asked") and (later := holder(run, identity_after(found.key))):
         found = later
     return found
+
+
+def before_fork(run: Run, call: Call) -> AnyRow | None:
+    """The same write by a run that this one was forked from. One that is in doubt comes first."""
+    same = _CLAIMS.where(
+        effects.c.run_id.in_(run.row.forked_from),
+        effects.c.tool == call.tool,
+        calls.c.digest == call.digest,
+    )
+    latest = same.order_by(effects.c.status == "applied", effects.c.created_at.desc())
+    return run.db.execute(latest.limit(1)).first()
 
 
 def overtaken(run: Run, write: AnyRow) -> bool:

@@ -3,18 +3,20 @@
 import json
 from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import and_, bindparam, func, select
+from sqlalchemy import Connection, and_, bindparam, func, select
 
-from interlock.core.transcript import Entry, Fact, Role
+from interlock.core import compaction
+from interlock.core.transcript import READ_ON, Entry, Fact, Role
 from interlock.journal.run import Call, Run
 from interlock.journal.tables import calls, runs, transcript
 
 _MAX_CHARS = 64_000_000
 _OVERHEAD = 1200  # of an entry in memory, roughly
 
+_ORIGIN = select(runs.c.input, runs.c.parent_id).where(runs.c.id == bindparam("run"))
 _TAIL = (
     select(
         transcript.c.role,
@@ -27,6 +29,7 @@ _TAIL = (
         calls.c.result_at,
         calls.c.digest,
         transcript.c.seq,
+        calls.c.hearsay,
     )
     .outerjoin_from(
         transcript,
@@ -45,28 +48,42 @@ class Memory:
     input: Any
     transcript: tuple[Entry, ...] = ()
     facts: tuple[Fact, ...] = ()
-    said: tuple[Any, ...] = ()  # the validated input, and then the user's messages
+    messages: tuple[Any, ...] = ()  # the validated input, and then the user's messages
+    summary: Entry | None = None  # the latest
+    excerpted: bool = False  # some result was too long to be shown whole
+    parent: "Memory | None" = None  # of a sub-agent, whose own input is a model's words
     chars: int = 0
 
     def after(self, more: Sequence[tuple[Entry, Fact | None]]) -> "Memory":
         entries = tuple(entry for entry, _ in more)
         facts = tuple(fact for _, fact in more if fact)
-        said = tuple(json.loads(entry.body) for entry in entries if entry.role == Role.USER)
         # An entry is held twice: as text, and as the model layer has parsed it.
-        chars = sum(2 * len(e.body) + _OVERHEAD for e in entries) + sum(
-            len(f.result) for f in facts
-        )
-        return Memory(
-            self.input,
-            self.transcript + entries,
-            self.facts + facts,
-            self.said + said,
-            self.chars + chars,
+        chars = sum(2 * len(entry.body) + _OVERHEAD for entry in entries)
+        return replace(
+            self,
+            transcript=self.transcript + entries,
+            facts=self.facts + facts,
+            messages=self.messages
+            + tuple(json.loads(e.body) for e in entries if e.role == Role.USER),
+            summary=next((e for e in reversed(entries) if e.role == Role.SUMMARY), self.summary),
+            excerpted=self.excerpted or any(READ_ON in entry.body for entry in entries),
+            chars=self.chars + chars + sum(len(fact.result) for fact in facts),
         )
 
     @property
+    def said(self) -> tuple[Any, ...]:
+        return self.parent.said if self.parent else self.messages
+
+    @property
+    def window(self) -> Sequence[Entry]:
+        return compaction.window(self.transcript, self.summary)
+
+    @property
     def evidence(self) -> tuple[list[Any], tuple[Fact, ...]]:
-        return [self.input, *self.said], self.facts
+        if self.parent is None:
+            return [self.input, *self.said], self.facts
+        said, facts = self.parent.evidence
+        return said, facts + self.facts
 
     def is_news(self, call: Call) -> bool:
         """False if the same call had the same result the last time, since the user last spoke."""
@@ -81,7 +98,7 @@ class Memory:
         facts = tuple(fact for fact in self.facts if fact.seq <= entries)
         transcript = self.transcript[:entries]
         messages = sum(entry.role == Role.USER for entry in transcript)
-        return Memory(self.input, transcript, facts, self.said[:messages])
+        return replace(self, transcript=transcript, facts=facts, messages=self.messages[:messages])
 
 
 class Memories:
@@ -93,16 +110,10 @@ class Memories:
         """What the run had said and learnt when it was locked."""
         memory = self._runs.get(run.id)
         if memory is None or len(memory.transcript) > run.row.entries:
-            memory = Memory(run.db.scalar(select(runs.c.input).where(runs.c.id == run.id)))
+            memory = _recall(run.db, run.id)
         missing = run.row.entries - len(memory.transcript)
         if missing > len(run.said):
-            rows = run.db.execute(_TAIL, {"run": run.id, "known": len(memory.transcript)})
-            memory = memory.after(
-                [
-                    (Entry(Role(r.role), r.slot, r.body), Fact._make(r[3:]) if r.tool else None)
-                    for r in rows
-                ]
-            )
+            memory = _catch_up(run.db, run.id, memory)
         elif missing:
             memory = memory.after(run.said[-missing:])
         self.forget(run.id)
@@ -115,3 +126,17 @@ class Memories:
     def forget(self, run_id: str) -> None:
         if memory := self._runs.pop(run_id, None):
             self._chars -= memory.chars
+
+
+def _recall(db: Connection, run_id: str) -> Memory:
+    input, parent_id = db.execute(_ORIGIN, {"run": run_id}).one()
+    parent = None if parent_id is None else _recall(db, parent_id)
+    empty = Memory(input, parent=parent, chars=parent.chars if parent else 0)
+    return _catch_up(db, run_id, empty)
+
+
+def _catch_up(db: Connection, run_id: str, memory: Memory) -> Memory:
+    rows = db.execute(_TAIL, {"run": run_id, "known": len(memory.transcript)})
+    return memory.after(
+        [(Entry(Role(r.role), r.slot, r.body), Fact._make(r[3:]) if r.tool else None) for r in rows]
+    )

@@ -1,5 +1,7 @@
 """Transitions. Each is committed together with the work that caused it."""
 
+from typing import Any
+
 from interlock.core import machine
 from interlock.core.machine import ENDED, WORKING, Failure, Outcome, Phase, Reason, Trigger
 from interlock.core.payloads import Report, safe_name
@@ -11,9 +13,16 @@ _COARSE = {Phase.COMPLETED: "completed", Phase.FAILED: "failed", Phase.CANCELLED
 
 
 def advance(
-    run: Run, outcome: Outcome, trouble: Trouble | None = None, calls: list[Call] | None = None
+    run: Run,
+    outcome: Outcome,
+    trouble: Trouble | None = None,
+    calls: list[Call] | None = None,
+    asked: Any = None,
 ) -> Report:
-    """Apply an outcome. `calls` are those of a new reply; `trouble` is used if the run parks."""
+    """Apply an outcome. `calls` are those of a new reply; `trouble` is used if the run parks.
+
+    `asked` is a new run's input, as people may see it.
+    """
     before = run.state
     left = run.open_calls() if calls is None else calls
     names = tuple(safe_name(call.tool) for call in left if not call.answered)
@@ -26,7 +35,8 @@ def advance(
     run.record(
         EventType.TRANSITION,
         input={"from": before.phase, "trigger": outcome.trigger}
-        | ({} if outcome.changed is None else {"changed": outcome.changed}),
+        | ({} if outcome.changed is None else {"changed": outcome.changed})
+        | ({"principal": run.row.principal, "input": asked} if before.position == 0 else {}),
         output={"to": after.phase, "delta": delta},
         since=run.row.phase_at,
     )

@@ -19,6 +19,7 @@ from interlock.journal.tables import (
     budgets,
     calls,
     charges,
+    chunks,
     dead_letters,
     effects,
     events,
@@ -87,7 +88,7 @@ def _old(before: datetime) -> Any:
 def _empty(db: Connection, ids: list[str]) -> int:
     db.execute(select(func.set_config("interlock.pruning", "on", True)))
     removed = db.execute(events.delete().where(events.c.run_id.in_(ids))).rowcount
-    for table in (transcript, attempts, approvals, dead_letters, budgets):
+    for table in (transcript, chunks, attempts, approvals, dead_letters, budgets):
         db.execute(table.delete().where(table.c.run_id.in_(ids)))
     # Their ids stay, so that a message that is delivered again is still known.
     db.execute(messages.update().where(messages.c.run_id.in_(ids)).values(text=None))

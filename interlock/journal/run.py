@@ -32,6 +32,7 @@ class EventType(StrEnum):
     MODEL_ATTEMPT = auto()
     MODEL_REPLY = auto()
     MODEL_ERROR = auto()
+    COMPACTION = auto()
     VERDICT = auto()
     APPROVAL = auto()
     TOOL_ATTEMPT = auto()
@@ -42,6 +43,7 @@ class EventType(StrEnum):
     VERIFICATION = auto()
     DEAD_LETTER = auto()
     OPERATOR = auto()
+    FORK = auto()
 
 
 @dataclass
@@ -65,6 +67,7 @@ class Call:
     edited: bool = False
     verified: bool = False
     answered: bool = False  # the transcript has its one answer
+    hearsay: bool = False  # its result grounds nothing
 
     @property
     def writes(self) -> bool:
@@ -217,6 +220,12 @@ class Run:
         return f"{self.get('events')}:{self.get('head')}"
 
     @property
+    def root(self) -> str:
+        """The run that a sub-agent works for, or else this one."""
+        id: str = self.row.ancestors[0][0] if self.row.ancestors else self.id
+        return id
+
+    @property
     def worked(self) -> float:
         """Seconds that the run has spent in working phases."""
         busy = self.get("phase") in WORKING
@@ -365,7 +374,16 @@ def _copy(record: R) -> R:
 def _fact(call: Call, seq: int) -> Fact:
     source = call.repeat_of or call.key
     return Fact._make(
-        (call.tool, call.arguments, call.result, source, call.result_at, call.digest, seq)
+        (
+            call.tool,
+            call.arguments,
+            call.result,
+            source,
+            call.result_at,
+            call.digest,
+            seq,
+            call.hearsay,
+        )
     )
 
 

@@ -81,6 +81,10 @@ runs = _table(
     cost=_AMOUNT,
     worked=Double(),
     billed=Double(),
+    parent_id=_TEXT,
+    ancestors=_JSON,  # of a sub-agent's run: [id, agent] of each, from the root
+    forked_from=_JSON,  # of a fork: the ids of the runs that it descends from
+    chunks=_INT,
     traceparent=_TEXT,
     unobserved=_INT,  # the first event that no worker has seen, such as an operator's decision
     tallied=_BOOL,  # it has ended, and the statistics have counted all of it
@@ -117,6 +121,10 @@ transcript = _table(
     "transcript", run_id=_TEXT, seq=_INT, role=_TEXT, step=_INT, slot=_INT, body=_TEXT
 )
 
+chunks = _table(
+    "chunks", run_id=_TEXT, seq=_INT, step=_INT, attempt=_INT, kind=_TEXT, text=_TEXT, upto=_INT
+)
+
 messages = _table(
     "messages",
     run_id=_TEXT,
@@ -148,6 +156,7 @@ calls = _table(
     edited=_BOOL,
     verified=_BOOL,
     answered=_BOOL,
+    hearsay=_BOOL,
 )
 
 attempts = _table(
@@ -168,6 +177,7 @@ attempts = _table(
     error=_JSON,
     counted=_BOOL,
     cleared=_BOOL,
+    dependency=_TEXT,
 )
 
 effects = _table(

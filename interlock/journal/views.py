@@ -47,6 +47,7 @@ class RunInfo(BaseModel):
     created_at: datetime
     updated_at: datetime
     pruned_at: datetime | None
+    parent: str | None  # the run that this one is a sub-agent of
 
 
 class Event(BaseModel):
@@ -156,6 +157,7 @@ _RUNS = select(
     runs.c.created_at,
     runs.c.updated_at,
     runs.c.pruned_at,
+    runs.c.parent_id.label("parent"),
     runs.c.cost,
     exists()
     .where(messages.c.run_id == runs.c.id, QUEUED, runs.c.ended_at.is_(None))

@@ -41,14 +41,18 @@ class Points:
 
 class FaultyPlugin(InterlockPlugin):
     def __init__(self, agent: Agent, points: Points, database_url: str) -> None:
-        twin = copy.copy(agent)
-        twin.tools = {name: _losing_replies(tool, points) for name, tool in agent.tools.items()}
-        twin.model = _Repeating(agent, points)
-        super().__init__([twin], database_url=database_url)
+        super().__init__([_faulty(agent, points)], database_url=database_url)
         self._points = points
 
     def _journal(self, url: str, pool_size: int) -> Journal:
         return _MortalJournal(url, pool_size, self._points)
+
+
+def _faulty(agent: Agent, points: Points) -> Agent:
+    twin = copy.copy(agent)
+    twin.tools = {name: _losing_replies(tool, points) for name, tool in agent.tools.items()}
+    twin.model, twin.stream = _Repeating(agent, points), False
+    return twin
 
 
 def _losing_replies(tool: Tool[..., Any], points: Points) -> Tool[..., Any]:
@@ -60,6 +64,7 @@ def _losing_replies(tool: Tool[..., Any], points: Points) -> Tool[..., Any]:
 
     twin = copy.copy(tool)
     twin.body = Hook(body, tool.body.wants)
+    twin.delegate = tool.delegate and _faulty(tool.delegate, points)
     return twin
 
 
@@ -67,7 +72,7 @@ class _Repeating(WrapperModel):
     """Gives one reply twice, and hides that from the model behind it."""
 
     def __init__(self, agent: Agent, points: Points) -> None:
-        super().__init__(resolve(agent))
+        super().__init__(resolve(agent, agent.model))
         self._writes = {name for name, t in agent.tools.items() if t.policy.effect != "read"}
         self._points = points
         self._repeated_at: int | None = None

@@ -1,7 +1,8 @@
 """A model that follows a script."""
 
 import inspect
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from pydantic_ai.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from pydantic_ai.models.function import AgentInfo, FunctionModel
+from pydantic_ai.models.function import AgentInfo, DeltaToolCall, DeltaToolCalls, FunctionModel
 from pydantic_core import to_jsonable_python
 
 from interlock.core.payloads import OUTPUT_TOOL
@@ -38,10 +39,23 @@ class ScriptedModel(FunctionModel):
     """
 
     def __init__(self, script: Sequence[Line] | Callable[[str], Sequence[Line]]) -> None:
-        super().__init__(self._reply, model_name="scripted")
+        super().__init__(self._reply, stream_function=self._stream, model_name="scripted")
         self._script = script
         self.requests = 0
         self.heard: list[Any] = []  # messages, results and feedback of the latest request
+
+    async def _stream(
+        self, messages: list[ModelMessage], info: AgentInfo
+    ) -> AsyncIterator[str | DeltaToolCalls]:
+        for slot, part in enumerate((await self._reply(messages, info)).parts):
+            if isinstance(part, ToolCallPart):
+                arguments = part.args_as_json_str()
+                yield {
+                    slot: DeltaToolCall(part.tool_name, arguments, tool_call_id=part.tool_call_id)
+                }
+            elif isinstance(part, TextPart):
+                for word in re.split(r"(?<= )", part.content):
+                    yield word
 
     async def _reply(self, messages: list[ModelMessage], _: AgentInfo) -> ModelResponse:
         parts = [part for message in messages for part in message.parts]

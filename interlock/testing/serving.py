@@ -33,8 +33,9 @@ def for_testing(agent: Agent, model: Model | None) -> Agent:
     twin.tools = {name: copy.copy(tool) for name, tool in agent.tools.items()}
     for tool in twin.tools.values():
         tool.policy = instant(tool.policy)
+        tool.delegate = tool.delegate and for_testing(tool.delegate, None)
     if model is not None:
-        twin.model, twin.model_name = model, model.model_id
+        twin.model, twin.model_name, twin.fallbacks = model, model.model_id, ()
     return twin
 
 

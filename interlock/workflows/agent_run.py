@@ -7,12 +7,27 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from temporalio import workflow
-from temporalio.common import RawValue, RetryPolicy
-from temporalio.exceptions import ActivityError, ApplicationError, CancelledError, FailureError
+from temporalio.common import RawValue, RetryPolicy, SearchAttributeKey
+from temporalio.exceptions import (
+    ActivityError,
+    ApplicationError,
+    CancelledError,
+    FailureError,
+    WorkflowAlreadyStartedError,
+)
 
 with workflow.unsafe.imports_passed_through():
-    from interlock.core.machine import ENDED, Phase, State, advance
-    from interlock.core.payloads import RUN_WORKFLOW, Activity, Conclusion, Cue, Report, Signal
+    from interlock.core.machine import ENDED, WORKING, Phase, State, advance
+    from interlock.core.payloads import (
+        RUN_WORKFLOW,
+        Activity,
+        Child,
+        Conclusion,
+        Cue,
+        Report,
+        SearchAttribute,
+        Signal,
+    )
     from interlock.core.tasks import HEARTBEAT_TIMEOUT, Task, describe, task_for
 
 
@@ -39,6 +54,8 @@ class AgentRun:
         self._refused = False
         self._woken = False
         self._failures = 0
+        self._closed_child = ""
+        self._indexed: dict[str, str] = {}
 
     @workflow.run
     @_takes_anything
@@ -48,6 +65,7 @@ class AgentRun:
         while True:
             state = self._state
             workflow.set_current_details(describe(state))
+            self._index(state)
             admitted = state.phase is not Phase.PENDING
             if admitted and self._inbox:
                 await self._deliver()
@@ -84,12 +102,17 @@ class AgentRun:
     async def _move(self, task: Task, *arguments: Any) -> None:
         state = self._state
         slots = state.batch.slots if state.batch else ()
-        cue = Cue(position=state.position, phase=state.phase, slots=slots)
+        cue = Cue(
+            position=state.position, phase=state.phase, slots=slots, closed=self._closed_child
+        )
         self._woken = False
         answer = await self._perform(task, *(arguments or [cue.wire()]))
         if answer is None:
             return
-        report = Report.model_validate(answer)
+        report, self._closed_child = Report.model_validate(answer), ""
+        if report.child:
+            await self._supervise(report.child)
+            return
         if report.state:
             self._state = report.state
         elif report.outcome:
@@ -99,6 +122,42 @@ class AgentRun:
             await _until(
                 lambda: self._woken or bool(self._inbox) or _cancelled(), report.wait, report.why
             )
+
+    async def _supervise(self, child: Child) -> None:
+        """Wait for a sub-agent. The next activity reads from the journal how it ended."""
+        workflow.set_current_details(describe(self._state, f"waiting for `{child.agent}`"))
+        running = asyncio.create_task(
+            workflow.execute_child_workflow(
+                RUN_WORKFLOW,
+                {"agent": child.agent, "input": None, "parent": workflow.info().workflow_id},
+                id=child.id,
+                parent_close_policy=workflow.ParentClosePolicy.REQUEST_CANCEL,
+                static_summary=f"Agent {child.agent} · step {self._state.step}",
+            )
+        )
+        await _until(lambda: running.done() or _cancelled())
+        if not running.done():
+            running.cancel()
+            await _until(running.done)
+        error = None if running.cancelled() else running.exception()
+        if isinstance(error, WorkflowAlreadyStartedError):  # by this run, before it was reset
+            await _until(_cancelled, 3, f"wait for {child.agent}")
+        else:
+            self._closed_child = child.id
+
+    def _index(self, state: State) -> None:
+        """Working phases change too fast to be worth a write to Temporal's index."""
+        phase = "working" if state.phase in WORKING else state.phase.value
+        values = {SearchAttribute.AGENT: state.terms.agent, SearchAttribute.PHASE: phase}
+        news = {
+            name.value: value
+            for name, value in values.items()
+            if name in state.terms.searchable and self._indexed.get(name) != value
+        }
+        if news:
+            self._indexed |= news
+            keys = [SearchAttributeKey.for_keyword(name).value_set(v) for name, v in news.items()]
+            workflow.upsert_search_attributes(keys)
 
     async def _deliver(self) -> None:
         closes, message = self._inbox[0]

@@ -16,6 +16,7 @@ const ENDINGS = {
   transient: "met a transient error",
   timeout: "timed out",
   lost: "was lost with its worker",
+  too_long: "was too long for the model",
   client_error: "got a client error",
   broken: "raised an error",
 };
@@ -58,7 +59,9 @@ const failure = (who) => (_, got, tool) =>
 
 const TELLERS = {
   transition(given, { to, delta }) {
-    if (given.from === "pending" && to === "reasoning") return told("Run", "plain", "Started");
+    if (given.trigger === "started") {
+      return told("Run", "plain", "Started", given.input && inline(given.input));
+    }
     if (to === "awaiting_input") return told("Run", "user", "Waits for a message");
     if (to in ENDS) return told("Run", ENDS[to], `Ended as ${to}`, delta.failure?.message);
   },
@@ -82,6 +85,8 @@ const TELLERS = {
     );
   },
   model_error: failure("Model"),
+  compaction: (_, got) => told("Model", "plain", `No longer sees steps to ${got.through_step}`),
+  fork: (_, got) => told("Run", "plain", ["Forked ", runLink(got.of_run), ` at step ${got.at_step}`]),
   verdict(_, got, tool) {
     const shadows = (got.shadow ?? []).map((each) => `In shadow, ${each.rule}: ${each.verdict}`);
     const ruled = (tone, what, ...why) => told("Guardrail", tone, what, ...why, ...shadows);
@@ -105,6 +110,7 @@ const TELLERS = {
     return told("Approval", tone, what, got.edited && inline(given), quote(got.why));
   },
   tool_attempt(_, got, tool) {
+    if (got.child) return told("Tool", "plain", ["Started ", tool, " as ", runLink(got.child)]);
     const key = got.effect !== "read" && `key ${got.idempotency_key.slice(0, 8)}`;
     const again = got.attempt > 1 && `, attempt ${got.attempt}`;
     return told("Tool", "plain", ["Called ", tool, again, key && h("small", key)]);

@@ -1,0 +1,60 @@
+"""A model's text as it is written. It is for viewers: neither history nor the audit holds it."""
+
+import re
+from typing import Literal
+
+from pydantic import BaseModel
+from sqlalchemy import Connection, bindparam, select
+
+from interlock.core.attempts import Attempt
+from interlock.core.errors import Invalid
+from interlock.core.text import clean
+from interlock.journal.run import NoSuchRun, Run
+from interlock.journal.tables import chunks, runs
+
+PAGE = 500
+
+Kind = Literal["text", "done", "abandoned"]
+
+_ADD = chunks.insert()
+_LAST = select(chunks.c.upto).where(
+    chunks.c.run_id == bindparam("run"), chunks.c.seq == bindparam("at")
+)
+
+
+class Chunk(BaseModel):
+    cursor: str
+    step: int
+    attempt: int
+    kind: Kind  # an attempt ends with `done`, or with `abandoned` if its text is not used
+    text: str
+
+
+def extend(run: Run, attempt: Attempt, text: str) -> None:
+    """`text` is all of it so far, so that a transaction which is repeated adds nothing."""
+    last = run.read(_LAST, run=run.id, at=run.get("chunks"))
+    if attempt.ending is None and (more := text[last[0].upto if last else 0 :]):
+        _add(run, attempt, "text", more, len(text))
+
+
+def close(run: Run, attempt: Attempt, used: bool) -> None:
+    _add(run, attempt, "done" if used else "abandoned", "", 0)
+
+
+def read(db: Connection, run_id: str, cursor: str) -> tuple[list[Chunk], bool]:
+    """A page, and whether the run had ended before it was read."""
+    if not re.fullmatch("[0-9]{1,9}", cursor):
+        raise Invalid("That is no cursor of a chunk. Leave it out to read from the start.")
+    run = db.execute(select(runs.c.ended_at).where(runs.c.id == clean(run_id))).first()
+    if run is None:
+        raise NoSuchRun(run_id)
+    page = select(chunks).where(chunks.c.run_id == run_id, chunks.c.seq > int(cursor))
+    rows = db.execute(page.order_by(chunks.c.seq).limit(PAGE))
+    return [Chunk(cursor=str(row.seq), **row._asdict()) for row in rows], bool(run.ended_at)
+
+
+def _add(run: Run, attempt: Attempt, kind: Kind, text: str, upto: int) -> None:
+    run.set(chunks=run.get("chunks") + 1)
+    place = {"run_id": run.id, "seq": run.get("chunks"), "step": run.state.step + 1}
+    about = {"attempt": attempt.number, "kind": kind, "text": clean(text), "upto": upto}
+    run.write(_ADD, place | about)

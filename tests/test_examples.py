@@ -1,0 +1,55 @@
+"""The code of the docs' pages on integrations, models and composition."""
+
+import pytest
+
+from interlock.testing import ScriptedModel, call
+from tests.support.pages import run_block
+from tests.support.payments import PAY, errors, paying
+from tests.test_mcp import FILESYSTEM
+
+
+@pytest.mark.skipif(not FILESYSTEM, reason="npm install -g @modelcontextprotocol/server-filesystem")
+async def test_the_reference_filesystem_server(world, serve, tmp_path):
+    (folder := tmp_path / "notes").mkdir()
+    note = str(folder / "note.txt")
+    script = [
+        call("read_text_file", path=note),
+        call("write_file", path=str(folder / "run.sh"), content="x"),
+        call("write_file", path=str(tmp_path / "outside.txt"), content="x"),
+        call("write_file", path=note, content="Hello"),
+        call("read_text_file", path=note),
+        lambda heard: heard[-1]["content"],
+    ]
+    page = run_block("integrations", 0, FOLDER=folder, MODEL=(model := ScriptedModel(script)))
+    async with serve(page["agent"]):
+        assert await world.run("notes", "go") == "Hello"
+    assert errors(model) == ["tool_error", "denied", "tool_error"]
+    assert sorted(each.name for each in tmp_path.rglob("*")) == ["note.txt", "notes"]
+
+
+async def test_a_moved_agent(world, serve):
+    paid, model = [], ScriptedModel([call("refund", order_id="A1", cents=5), "ok"])
+    async with serve(run_block("integrations", 1, MODEL=model, DEPS=lambda: paid)["agent"]):
+        assert [await world.run("refunds", "go") for _ in range(2)] == ["ok", "ok"]
+    assert paid == [("A1", 5)]
+
+
+async def test_streaming_from_a_fallback(world, serve, capsys):
+    def down(heard):
+        raise ConnectionError
+
+    page = run_block("models", 0, MODEL=ScriptedModel([down]), SPARE=ScriptedModel(["Hi there."]))
+    async with serve(page["agent"]):
+        await page["show"](world.client)
+    assert capsys.readouterr().out == " [abandoned]Hi there. [done]"
+
+
+async def test_a_sub_agent(world, serve, ledger):
+    models = {
+        "MODEL": ScriptedModel([call("clerk", input="A1"), lambda heard: heard[-1]]),
+        "CLERK_MODEL": ScriptedModel([PAY, "Paid."]),
+    }
+    page = run_block("composition", 0, pay=paying(ledger.url, scopes=["pay"]), **models)
+    async with serve(page["agent"]):
+        assert await world.run("manager", "go", principal={"scopes": ["pay"]}) == "Paid."
+    assert len(ledger.payments) == 1
