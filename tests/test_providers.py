@@ -1,4 +1,4 @@
-"""Malformed replies and provider errors, through the real SDKs. The replies are scripted."""
+"""Three protocols, malformed replies and errors, through the real SDKs. Replies are scripted."""
 
 import itertools
 import json
@@ -6,11 +6,32 @@ import json
 import pytest
 from pydantic import BaseModel
 
-from interlock import Agent, Limits, Retry, tool
+from interlock import Agent, Limits, Retry, ask, tool
+from interlock.agents import model
+from interlock.core.transcript import Entry, Role
 from tests.support.payments import paying
-from tests.support.provider import Anthropic, OpenAI, calls, says
+from tests.support.provider import Anthropic, Cut, OpenAI, Responses, calls, says
 
 GOOD = '{"order_id": "A1", "cents": 100}'
+THOUGHTS = {
+    Anthropic: [
+        {"type": "thinking", "thinking": " Is it\ndue? \u00e9 ", "signature": "Zmlyc3Q="},
+        {"type": "thinking", "thinking": "", "signature": "c2lnbmVk"},
+        {"type": "redacted_thinking", "data": "b3BhcXVl"},
+    ],
+    Responses: [
+        {
+            "type": "reasoning",
+            "id": "rs_1",
+            "summary": [{"type": "summary_text", "text": "Is it due?"}],
+            "encrypted_content": "Zmlyc3Q=",
+        },
+        {"type": "reasoning", "id": "rs_2", "summary": [], "encrypted_content": "c2lnbmVk"},
+    ],
+}
+
+every_protocol = pytest.mark.parametrize("protocol", [OpenAI, Responses, Anthropic])
+streamed_and_not = pytest.mark.parametrize("stream", [False, True])
 
 
 class Resolution(BaseModel):
@@ -106,27 +127,125 @@ async def test_retry_after_is_honoured_for_a_model(world, serve):
     assert (second.started_at - first.ended_at).total_seconds() >= 1
 
 
-async def test_signed_thinking_goes_back_unchanged_from_another_worker(world, serve):
-    blocks = [
-        {"type": "thinking", "thinking": "", "signature": "c2lnbmVk"},
-        {"type": "redacted_thinking", "data": "b3BhcXVl"},
-        {"type": "tool_use", "id": "t1", "name": "look", "input": {"z": 1, "a": 2}},
+@tool(effect="read")
+async def look(order_id: str) -> str:
+    return f"{order_id} is due. " + "Details. " * 100
+
+
+def refunder(provider, ledger, stream):
+    pay = paying(ledger.url, "write")
+    pay.guard(lambda: ask("Every payment is reviewed."))
+    return Agent("a", model=provider.model, tools=[look, pay], stream=stream)
+
+
+async def streamed(world, run):
+    return "".join([c.text if c.kind == "text" else f"<{c.kind}>" async for c in world.stream(run)])
+
+
+@every_protocol
+@streamed_and_not
+async def test_one_agent_speaks_every_protocol_across_a_restart(
+    world, serve, ledger, protocol, stream
+):
+    read = protocol.call("c1", "look", {"order_id": "A1"})
+    write = protocol.call("c2", "pay", json.loads(GOOD))
+    if protocol in THOUGHTS:
+        write = THOUGHTS[protocol] + write
+    with protocol(read, write, protocol.text("Refunded.")) as provider:
+        # With no cache, Temporal does not wait for the first worker to come back.
+        async with serve(refunder(provider, ledger, stream), max_cached_workflows=0):
+            run = await world.start("a", "go")
+            assert (await world.wait(run)).phase == "awaiting_approval"
+        [approval] = await world.approvals.list(run_id=run)
+        assert ledger.requests == []
+        async with serve(refunder(provider, ledger, stream)):
+            await world.approvals.approve(approval.id)
+            assert await world.result(run) == "Refunded."
+    assert (provider.refused, ledger.payments) == ([], [json.loads(GOOD)])
+    assert [bool(request.get("stream")) for request in provider.requests] == [stream] * 3
+    info = await world.show(run)
+    assert (info.input_tokens, info.output_tokens) == (30, 6)
+    if stream:
+        assert (await streamed(world, run)).endswith("Refunded.<done>")
+    history = provider.requests[-1][protocol.HISTORY]
+    assert "A1 is due." in json.dumps(history) and "number" in json.dumps(history[-1])
+    if protocol is Anthropic:
+        assert history[-2]["content"] == write
+        assert json.dumps(history[-2]["content"][-1]["input"]) == GOOD  # the keys' order too
+    elif protocol is Responses:
+        assert history[-4:-1] == write
+        assert "reasoning.encrypted_content" in provider.requests[0]["include"]
+
+
+class LlamaCpp(OpenAI):
+    TOO_LONG = 400, {"error": {"code": 400, "type": "exceed_context_size_error", "message": "no"}}
+
+
+@pytest.mark.parametrize("protocol", [OpenAI, Responses, Anthropic, LlamaCpp])
+@streamed_and_not
+async def test_each_context_length_error_leads_to_compaction(
+    world, serve, ledger, id, protocol, stream
+):
+    reads = [protocol.call(f"c{n}", "look", {"order_id": f"A{n}"}) for n in range(3)]
+    with protocol(*reads, protocol.TOO_LONG, protocol.text("ok")) as provider:
+        async with serve(refunder(provider, ledger, stream)):
+            assert await world.run("a", "go", id=id) == "ok"
+    long, short = (json.dumps(request[protocol.HISTORY]) for request in provider.requests[-2:])
+    assert "A0 is due" in long and "A0 is due" not in short and "A2 is due" in short
+    assert (provider.refused, len(await world.outputs(id, "compaction"))) == ([], 1)
+
+
+@every_protocol
+async def test_a_stream_that_ends_early_is_abandoned_and_retried(world, serve, ledger, protocol):
+    text, call = protocol.text("Not paid."), protocol.call("c1", "pay", json.loads(GOOD))
+    cuts = [Cut(text, 3, dropped=True), Cut(text, 3, dropped=False), Cut(call, 4, dropped=False)]
+    with protocol(*cuts, protocol.text("Whole.")) as provider:
+        options = {"tools": [paying(ledger.url)], "retry": Retry(max_attempts=4)}
+        async with serve(Agent("a", model=provider.model, stream=True, **options)):
+            run = await world.start("a", "go")
+            assert await world.result(run) == "Whole."
+    told = await streamed(world, run)
+    assert told.count("<abandoned>Not ") == 1 and told.endswith("<abandoned>Whole.<done>")
+    assert (provider.requests, ledger.requests) == ([provider.requests[0]] * 4, [])
+
+
+@pytest.mark.parametrize(
+    ("protocol", "final"),
+    [
+        (OpenAI, '"finish_reason": "'),
+        (Responses, "response.completed"),
+        (Anthropic, "message_delta"),
+    ],
+)
+@pytest.mark.parametrize("dropped", [False, True])
+async def test_no_beginning_of_a_stream_is_taken_for_a_reply(protocol, final, dropped):
+    with protocol() as provider:
+        agent = Agent("a", model=provider.model, tools=[look])
+        question = agent.model, agent, [look], "", [Entry(Role.USER, None, '"go"')], print
+        for reply in protocol.text("Paid."), protocol.call("c1", "look", {"order_id": "A1"}):
+            last = [final in event for event in provider.events(reply, {})].index(True)
+            for after in range(last + 1):
+                provider.replies.append(Cut(reply, after, dropped))
+                with pytest.raises(check=model.is_transient_error):
+                    await model.ask(*question)
+            provider.replies.append(Cut(reply, last + 1, dropped=False))
+            assert (await model.ask(*question)).flaw is None
+
+
+@every_protocol
+def test_the_endpoints_refuse_unpaired_calls(protocol):
+    call, result = {
+        OpenAI: (calls(("pay", GOOD))["message"], {"role": "tool", "tool_call_id": "call_0"}),
+        Responses: (
+            *Responses.call("c", "pay", {}),
+            {"type": "function_call_output", "call_id": "c"},
+        ),
+        Anthropic: (
+            {"content": Anthropic.call("c", "pay", {})},
+            {"content": [{"type": "tool_result", "tool_use_id": "c"}]},
+        ),
+    }[protocol]
+    flaws = [
+        protocol().flaw({protocol.HISTORY: each}) for each in ([call, result], [call], [result])
     ]
-
-    def looking(provider, works):
-        @tool(effect="read")
-        async def look(z: int, a: int) -> str:
-            assert works
-            return ""
-
-        return Agent("a", model=provider.model, tools=[look])
-
-    with Anthropic(blocks, [{"type": "text", "text": "ok"}]) as provider:
-        async with serve(looking(provider, False)):
-            run = await world.parked("tool_failed", "a")
-        async with serve(looking(provider, True)):
-            await world.dlq.retry(run)
-            assert await world.result(run) == "ok"
-    returned = provider.requests[1]["messages"][1]["content"]
-    assert returned == blocks
-    assert json.dumps(returned[2]["input"]) == '{"z": 1, "a": 2}'
+    assert flaws == [None, "a call without a result", "a result without a call"]

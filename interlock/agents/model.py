@@ -24,7 +24,7 @@ from pydantic_ai.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from pydantic_ai.models import Model, ModelRequestParameters, infer_model
+from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse, infer_model
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import from_json
 
@@ -115,12 +115,24 @@ async def ask(
                     case PartDeltaEvent(delta=TextPartDelta(content_delta=text)):
                         on_text(text)
         response = stream.get()
+        if _lacks_finish_reason(stream, response):
+            response = replace(response, state="incomplete")
     measured = response.usage.input_tokens > 0 and not response.usage.unmeasured_requests
     cost = pricing.cost(agent, response) if measured else None
     return replace(read(response), measured=measured, cost=cost)
 
 
+def _lacks_finish_reason(stream: StreamedResponse, response: ModelResponse) -> bool:
+    """Pydantic AI makes one up for a Chat Completions stream that just stops."""
+    # By name, because the class cannot be imported without OpenAI's SDK.
+    chat = any(cls.__name__ == "OpenAIStreamedResponse" for cls in type(stream).__mro__)
+    return chat and not {"finish_reason", "refusal"} & set(response.provider_details or ())
+
+
 def is_too_long(error: BaseException) -> bool:
+    match error:
+        case exceptions.ModelAPIError(body={"type": "exceed_context_size_error"}):  # llama.cpp
+            return True
     return isinstance(error, exceptions.ModelContextWindowExceededError)
 
 
@@ -162,6 +174,11 @@ def _part(entry: Entry) -> ModelRequestPart:
 def read(response: ModelResponse) -> Reply:
     if response.finish_reason == "error":
         raise exceptions.ModelServerError(response.model_name or "", "The reply ended in an error.")
+    if response.state == "incomplete" and response.finish_reason not in (
+        "length",
+        "content_filter",
+    ):
+        raise exceptions.ModelConnectionError(response.model_name or "", "The reply broke off.")
     calls = [
         Proposal(clean(part.tool_name[:200]), _raw(part.args), clean(part.tool_call_id))
         for part in response.parts

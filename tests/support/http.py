@@ -8,6 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 DROP = object()  # close the connection with no response
 
 
+class Events(list):
+    """Server-sent events, as text. A `DROP` among them cuts the connection."""
+
+
 class Server:
     """Subclasses define `handle(method, path, headers, body)` -> (status, json[, headers])."""
 
@@ -19,6 +23,10 @@ class Server:
                 body = self.rfile.read(int(self.headers.get("content-length", 0)))
                 answer = outer.handle(self.command, self.path, self.headers, body)
                 if answer is DROP:
+                    return
+                if isinstance(answer, Events):
+                    with suppress(ConnectionError):
+                        self.stream(answer)
                     return
                 status, value, *headers = answer
                 data = json.dumps(value).encode()
@@ -32,6 +40,18 @@ class Server:
                     self.wfile.write(data)
 
             do_GET = do_POST
+
+            def stream(self, events):
+                self.protocol_version = "HTTP/1.1"  # chunks, so that a cut differs from an end
+                self.send_response(200)
+                self.send_header("content-type", "text/event-stream")
+                self.send_header("transfer-encoding", "chunked")
+                self.send_header("connection", "close")
+                self.end_headers()
+                for event in [*events, ""]:
+                    if event is DROP:
+                        return
+                    self.wfile.write(b"%x\r\n%b\r\n" % (len(event.encode()), event.encode()))
 
             def log_message(self, *_):
                 pass
