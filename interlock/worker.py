@@ -17,6 +17,7 @@ from interlock.plugin import InterlockPlugin
 from interlock.settings import Servers
 
 DRAIN = timedelta(seconds=30)
+_AT_ONCE = 500  # nearly all of them wait on a model or a target
 
 log = logging.getLogger("interlock")
 
@@ -49,7 +50,9 @@ async def serve(
         task_queue=task_queue,
         plugins=[plugin],
         graceful_shutdown_timeout=DRAIN,
-        max_concurrent_activities=500,  # nearly all of them wait on a model or a target
+        max_concurrent_activities=_AT_ONCE,
+        max_concurrent_local_activities=_AT_ONCE,
+        max_concurrent_workflow_tasks=_AT_ONCE,  # a local activity keeps its workflow task open
     )
     async with AsyncExitStack() as exits:
         if listen:

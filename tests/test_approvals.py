@@ -202,3 +202,19 @@ async def test_three_rounds_are_three_notices(world, serve, ledger, receiver):
     assert [(x["type"], x["data"]["id"]) for x in receiver.alerts] == [
         ("approval.requested", id) for id in ids
     ]
+
+
+async def test_a_write_that_lands_late_withdraws_its_approval(world, serve, ledger):
+    ledger.faults.append("delay")
+    pay = paying(ledger.url, "write", timeout=0.5)
+    pay.guard(lambda: ask("Again?") if ledger.requests else None)
+    async with serve(agent([PAY, str], pay)):
+        run = await world.parked("outcome_unknown")
+        await world.dlq.not_applied(run)
+        await world.reaches(run, "awaiting_approval")
+        [approval] = await world.approvals.list()
+        ledger.release.set()
+        assert await world.result(run) == "['go', {'number': 1}]"
+        with pytest.raises(Refused, match="withdrawn"):
+            await world.approvals.approve(approval.id, arguments={"cents": 90})
+    assert len(ledger.payments) == 1

@@ -207,3 +207,20 @@ async def test_a_reset_during_a_write_does_not_send_it_again(world, serve, ledge
         ledger.release.set()
         await world.reaches(run, "completed")
     assert len(ledger.requests) == 1
+
+
+async def test_cancel_during_a_verify_hook_stops_the_next_write(world, serve, ledger):
+    pay, verifying, asked = paying(ledger.url), asyncio.Event(), asyncio.Event()
+
+    @pay.verify
+    async def slow():
+        verifying.set()
+        return await asked.wait()
+
+    async with serve(agent(PAY_TWO, pay)):
+        run = await world.start("agent", "go")
+        await until(verifying.is_set)
+        await world.cancel(run)
+        asked.set()
+        await cancelled(world, run)
+    assert len(ledger.requests) == 1

@@ -9,6 +9,7 @@ from temporalio.worker import Replayer
 from interlock import Agent, Budget, Grounded, InterlockError, InterlockPlugin, Quota, ask, tool
 from interlock.testing import call
 from tests.support.payments import PAY, agent, errors, paying
+from tests.support.processes import Process
 from tests.support.world import until
 from tests.test_stopping import cancelled
 
@@ -154,7 +155,49 @@ async def test_the_parent_hears_of_a_failure_only_if_nothing_can_have_landed(wor
         run = await world.start("agent", "write")
         await world.dlq.abort(await child_of(world, run, "dead_lettered"))
         assert (await world.wait(run)).reason == "outcome_unknown"
+        with pytest.raises(InterlockError, match="has made writes, or still may"):
+            await world.dlq.not_applied(run)
     assert len(ledger.payments) == 2
+
+
+async def test_a_blank_task_is_feedback_and_a_misspelt_one_is_mended(world, serve):
+    typed = agent([str], name="typed", input_type=dict[str, str]).as_tool("Reads.")
+    boss = agent([call("clerk", input=" "), call("typed", input={"id": 7}), "ok"], clerk([]), typed)
+    async with serve(boss):
+        await world.run("agent", "go")
+    assert errors(boss.model) == ["invalid_arguments"]
+    assert boss.model.heard[-1] == str(['{"id":"7"}'])
+
+
+async def test_a_child_stops_at_its_parents_time_budget(world, serve):
+    @tool(effect="read")
+    async def nap(n: int) -> int:
+        return await asyncio.sleep(1, n)
+
+    inner = clerk([call("nap", n=n) for n in range(20)], nap)
+    async with serve(agent([ASK_CLERK], inner, run_budget=Budget(time=4))):
+        child = await child_of(world, await world.start("agent", "go"), "dead_lettered")
+    assert (await world.dlq.show(child)).snapshot["budget"]["measure"] == "seconds"
+
+
+async def test_a_forks_child_knows_what_the_originals_child_paid(world, serve, ledger):
+    tasks = iter(["pay A1", "settle A1"])
+    script = [lambda heard: call("clerk", input=next(tasks)), lambda heard: heard[-1]]
+    async with serve(agent(script, clerk([PAY, str], paying(ledger.url)))):
+        run = await world.start("agent", "go")
+        await world.result(run)
+        await world.wait(fork := await world.fork(run, 1))
+        await world.approvals.approve((await world.approvals.list())[0].id, by="boss")
+        assert "'repeat': True" in await world.result(fork)
+    assert len(ledger.payments) == 1
+
+
+async def test_the_command_says_what_a_child_waits_for(world, serve, ledger, tmp_path):
+    async with serve(agent([ASK_CLERK, "ok"], held(ledger.url))):
+        with Process(
+            "-m", "interlock", "run", "agent", "go", env=world.env, log=tmp_path / "log"
+        ) as command:
+            await until(lambda: "pay waits for: interlock approvals" in command.log.read_text())
 
 
 async def test_nobody_else_can_start_a_child(world, serve, ledger):

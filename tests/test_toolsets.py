@@ -1,8 +1,10 @@
 """Pydantic AI's function tools and toolsets."""
 
 from decimal import Decimal
+from typing import Annotated
+from uuid import uuid4
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from pydantic_ai import FunctionToolset, ModelRetry, RunContext, Tool
 
 from interlock import Toolset, deny
@@ -63,3 +65,16 @@ async def test_requires_approval_still_holds(world, serve):
         assert ((await world.wait(run)).phase, deleted) == ("awaiting_approval", [])
         await world.approvals.approve((await world.approvals.list())[0].id, by="boss")
         assert (await world.result(run), deleted) == ("ok", ["x"])
+
+
+async def test_defaults_make_no_other_write_and_unknown_fields_are_refused(world, serve):
+    sent = []
+
+    def send(what: Refund, reference: Annotated[str, Field(default_factory=lambda: uuid4().hex)]):
+        sent.append(reference)
+
+    right = call("send", what={"order_id": "A1", "amount": 1})
+    wrong = call("send", what={"order_id": "A1", "amount": 1, "curency": "JPY"})
+    async with serve(sender := agent([wrong, right, right, "ok"], Toolset([send]).tool("send"))):
+        await world.run("agent", "go")
+    assert (errors(sender.model), len(sent)) == (["invalid_arguments"], 1)

@@ -46,11 +46,16 @@ async def admit(runtime: Runtime, execution: str, count: int, argument: RawValue
 
 
 async def _admit_new(runtime: Runtime, agent: Agent, start: Start, execution: str) -> Report:
-    given, transact = start.input, runtime.journal.transact
+    given, prompt, transact = start.input, None, runtime.journal.transact
     if start.parent is not None:
-        given = (await transact(lambda db: origins.find(db, runtime, start), 3)).input
-    prompt = None if start.fork else await _prompt(agent, given)
-    return await transact(lambda db: _begin(db, runtime, agent, start, prompt, execution), 3)
+        origin = await transact(lambda db: origins.find(db, runtime, start), 3)
+        try:
+            prompt = await _prompt(agent, given := origin.input)
+        except ApplicationError:
+            prompt = await _prompt(agent, given := origin.mended)
+    elif start.fork is None:
+        prompt = await _prompt(agent, given)
+    return await transact(lambda db: _begin(db, runtime, agent, start, given, prompt, execution), 3)
 
 
 def _meet(run: Run, execution: str) -> Run:
@@ -71,7 +76,13 @@ def _check_same(run: Run, start: Start) -> None:
 
 
 def _begin(
-    db: Connection, runtime: Runtime, agent: Agent, start: Start, prompt: Any, execution: str
+    db: Connection,
+    runtime: Runtime,
+    agent: Agent,
+    start: Start,
+    given: Any,
+    prompt: Any,
+    execution: str,
 ) -> Report:
     origin = origins.find(db, runtime, start)
     run = Run.create(
@@ -80,7 +91,7 @@ def _begin(
         workflow_name=agent.name,
         idempotency_key=keys.run_key(runtime.installation, run_id()),
         principal=origin.principal.model_dump(mode="json"),
-        input=origin.input,
+        input=origin.input if start.fork else given,
         fingerprint=keys.fingerprint(start),
         namespace_id=runtime.namespace_id,
         task_queue=runtime.task_queue,
@@ -97,9 +108,11 @@ def _begin(
         else:
             asked = brief(run.mask.words(run.mask.hide("input", prompt)))
             run.say(Role.FEEDBACK if start.parent else Role.USER, dumps(clean(prompt)))
+        # Text cannot be masked while it is streamed, and a run may inherit a mask.
+        terms = {"searchable": runtime.searchable, "stream": agent.stream and not run.mask.stored}
         started = Outcome(
             trigger=Trigger.STARTED,
-            terms=agent.terms.model_copy(update={"searchable": runtime.searchable}),
+            terms=agent.terms.model_copy(update=terms),
             inherited_steps=start.fork.step - 1 if start.fork else 0,
         )
         report = moves.advance(run, started, asked=asked)

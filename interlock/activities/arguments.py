@@ -6,7 +6,6 @@ from typing import Any
 
 from interlock.activities import faults
 from interlock.activities.faults import Park
-from interlock.agents import hooks
 from interlock.agents.agent import Agent
 from interlock.agents.tool import Tool
 from interlock.core.keys import canonical
@@ -19,9 +18,8 @@ from interlock.journal.run import Call
 async def thaw(agent: Agent, tool: Tool[..., Any], call: Call) -> dict[str, Any]:
     """Raise Park unless today's definition yields exactly the values that were frozen."""
     try:
-        values: dict[str, Any] | None = await hooks.call(
-            _thaw, seconds(agent.limits.hook_timeout), tool, call
-        )
+        timeout = seconds(agent.limits.hook_timeout)
+        values = await tool.validating(call.raw, lambda: _thaw(tool, call), timeout)
     except Exception as error:
         detail = f"A validator of the arguments of {call.tool} failed."
         raise Park(Reason.HOOK_FAILED, detail, call, faults.describe(error)) from None

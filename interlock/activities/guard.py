@@ -180,7 +180,8 @@ def _batch(run: Run, agent: Agent, calls: list[Call], slow: bool) -> Batch:
         tools=tuple(call.tool for call in calls),
         writes=calls[0].writes,
         local=local,
-        blind=not local and (slow or (in_lane and acts)),
+        # After the first call of a reply, a slow `verify` hook may have just run.
+        blind=not local and (slow or (acts and (in_lane or calls[0].slot > 0))),
         unguarded=_exempt(run, calls[0]),
         attempts=max(policy.retry.max_attempts for policy in policies),
         timeout=max(policy.timeout for policy in policies),

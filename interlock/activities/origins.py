@@ -20,6 +20,7 @@ class Origin:
     principal: Principal
     columns: dict[str, Any] = field(default_factory=dict)
     entries: int = 0  # of the transcript, for a fork
+    mended: Any = None  # a child's input, after the guardrail has mended its spelling
 
 
 def find(db: Connection, runtime: Runtime, start: Start) -> Origin:
@@ -50,9 +51,7 @@ def _of_child(runtime: Runtime, parent: Run, agent: str) -> Origin:
     columns = {
         "parent_id": parent.id,
         "ancestors": ancestors,
-        "forked_from": None
-        if parent.row.forked_from is None
-        else [],  # so that its writes, too, ask
+        "forked_from": parent.row.forked_from,
         "mask": parent.mask.for_a_child(),
         "traceparent": trace and replace(trace, anchor=trace.attempt(flying.attempt)).traceparent,
     }
@@ -60,6 +59,5 @@ def _of_child(runtime: Runtime, parent: Run, agent: str) -> Origin:
     given, frozen = (
         json.loads(text or "")["input"] for text in (flying.call.raw, flying.call.arguments)
     )
-    # Unless it was a harmless misspelling, such as an object inside a string.
-    input = given if type(given) is type(frozen) else frozen
-    return Origin(input, parent.principal.model_copy(update={"scopes": scopes}), columns)
+    principal = parent.principal.model_copy(update={"scopes": scopes})
+    return Origin(given, principal, columns, mended=frozen)

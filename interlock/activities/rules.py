@@ -1,13 +1,13 @@
 """The checks that need only an agent and what its run has been told. A backtest runs them too."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
 
 from interlock.activities import faults
 from interlock.activities.faults import Park
-from interlock.agents import hooks
 from interlock.agents.agent import Agent
 from interlock.agents.context import ToolContext
 from interlock.agents.hooks import Hook
@@ -71,9 +71,8 @@ async def check_form(
         return feedback.FORBIDDEN
     timeout, evidence = seconds(agent.limits.hook_timeout), Evidence(*memory.evidence)
     try:
-        arguments: BaseModel = await hooks.call(
-            schema.validate, timeout, tool.arguments, call.raw, evidence
-        )
+        validate = partial(schema.validate, tool.arguments, call.raw, evidence)
+        arguments: BaseModel = await tool.validating(call.raw, validate, timeout)
     except schema.Invalid as invalid:
         return invalid.denial("invalid_arguments")
     except Exception as error:

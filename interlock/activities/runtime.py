@@ -14,9 +14,10 @@ from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
 from temporalio.service import RPCError, RPCStatusCode
 
+from interlock.activities import listing
 from interlock.activities.faults import Later, Park, summary
 from interlock.activities.webhook import Webhook
-from interlock.agents import model, pricing, sources
+from interlock.agents import model, pricing
 from interlock.agents.agent import Agent, family
 from interlock.agents.context import ToolContext
 from interlock.agents.tool import Tool
@@ -69,7 +70,7 @@ class Runtime:
             if agent.deps is not None and agent.deps not in self._deps:
                 self._deps[agent.deps] = await open_deps(stack, agent.name, agent.deps)
             deps, first = self._deps[agent.deps], self.models[agent.name][0]
-            await sources.bind(stack, agent.tools.values(), deps, first, summary)
+            await listing.bind(stack, agent, deps, first)
         for payer in self.agents.values():
             for name, agent in family([payer]).items():
                 for each in self.models[name]:

@@ -76,7 +76,9 @@ async def _check(
         return _Checked(call, tool, fault=Fault(Ending.BROKEN, {"message": redact(message)}))
 
     try:
-        result, shown = await hooks.call(load, seconds(agent.limits.hook_timeout))
+        result, shown = await tool.validating(
+            call.result or "", load, seconds(agent.limits.hook_timeout)
+        )
     except ValidationError as error:
         return failed(f"The result is not of the return type. {in_words(problems(error))}")
     except Exception as error:
@@ -182,8 +184,6 @@ def _give_output(run: Run, output: Any) -> Report:
     else:
         run.answer(call, "Accepted.")
     run.set(output=output)
-    hidden = run.mask.hide(f"output of {OUTPUT_TOOL}", output)
-    shown = run.mask.words(output) if isinstance(output, str) else hidden
-    run.record(EventType.VERIFICATION, output=brief(shown), verified=True)
+    run.record(EventType.VERIFICATION, output=brief(run.mask.output(output)), verified=True)
     trigger = Trigger.REPLIED if run.state.terms.conversational else Trigger.FINISHED
     return moves.advance(run, Outcome(trigger=trigger))

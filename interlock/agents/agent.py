@@ -144,7 +144,8 @@ class Agent:
     def sensitive(self) -> Paths:
         places = {"input": self.input, f"output of {OUTPUT_TOOL}": self.output}
         for name, tool in self.tools.items():
-            places |= {f"arguments of {name}": tool.arguments, f"result of {name}": tool.returns}
+            returns = tool.delegate.output if tool.delegate else tool.returns
+            places |= {f"arguments of {name}": tool.arguments, f"result of {name}": returns}
         return {place: paths for place, each in places.items() if (paths := marked(each))}
 
     @property

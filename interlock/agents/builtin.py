@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from interlock.agents.agent import Agent
 
 _REFERENCE = 12  # characters of a call's key
+_TASK = Annotated[str, Field(pattern=r"\S")]  # as admission will ask
 
 
 def excerpt(text: str, key: str, offset: int, limit: int) -> dict[str, Any]:
@@ -61,7 +62,8 @@ def delegation(
         raise DefinitionError(f"Agent `{agent.name}` is conversational, so it cannot be a tool.")
     if _depth(agent) >= MAX_ANCESTORS:
         raise DefinitionError(f"Sub-agents go at most {MAX_ANCESTORS} levels deep: flatten them.")
-    delegate.__annotations__["input"], delegate.__doc__ = agent.input_type, description
+    delegate.__annotations__["input"] = _TASK if agent.input_type is str else agent.input_type
+    delegate.__doc__ = description
     reads = all(tool.policy.effect == "read" for tool in agent.tools.values())
     # Never "idempotent": another attempt is another run, with keys of its own.
     usual: Options = {"name": agent.name, "effect": "read" if reads else "write"}

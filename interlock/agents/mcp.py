@@ -74,6 +74,7 @@ class MCPServer(Source):
         self, where: StdioServerParameters | str, headers: Mapping[str, str], trusted: bool
     ) -> None:
         self._where, self._headers, self._trusted = where, headers, trusted
+        self.settings = headers if isinstance(where, str) else where.env or {}
         self._session: _Session | None = None
         self._owners: set[asyncio.Task[None]] = set()
         self._opened = 0

@@ -5,9 +5,10 @@ import copy
 import inspect
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Annotated, Any, Unpack
 
 from pydantic import AfterValidator, BaseModel, RootModel, TypeAdapter
@@ -15,10 +16,10 @@ from pydantic import AfterValidator, BaseModel, RootModel, TypeAdapter
 from interlock.agents.context import ToolContext
 from interlock.agents.hooks import Hook
 from interlock.agents.tool import Options, Tool
-from interlock.core.errors import DefinitionError, InterlockError, ToolError
+from interlock.core.errors import DefinitionError, ToolError
+from interlock.core.keys import Filled, canonical
 from interlock.core.policy import Effect
-
-_LISTING_TIMEOUT = 60  # at start-up, when a server may have to be fetched first
+from interlock.core.sensitive import unmarked
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Complaint(Exception):
 
 
 class Source(ABC):
+    settings: Mapping[str, str] = {}  # named values that it was given, some of them secret
+
     def tool(
         self, name: str, /, *, rejected_if: str | None = None, **options: Unpack[Options]
     ) -> Tool[..., Any]:
@@ -118,9 +121,11 @@ class Listed(Tool[..., Any]):
     def _adopt(self, listing: Listing) -> None:
         if reserved := {"ctx", "result"} & set(listing.parameters):
             raise DefinitionError(f"its argument `{min(reserved)}` has a name that hooks reserve.")
+        if listing.schema != unmarked(listing.schema):
+            raise DefinitionError("Sensitive is not honoured here. Define the tool with @tool.")
         self._listing, self.parameters = listing, listing.parameters
         self.description, self.schema, self.asks = listing.description, listing.schema, listing.asks
-        parsed: Any = Annotated[dict[str, Any], AfterValidator(listing.parse)]
+        parsed: Any = Annotated[dict[str, Any], AfterValidator(partial(_fill, listing))]
         self.arguments = TypeAdapter(RootModel[parsed])
         if not {"effect", "once_per", "quotas"} & self._options.keys():
             self.policy = replace(self.policy, effect=listing.effect)
@@ -134,22 +139,12 @@ class Listed(Tool[..., Any]):
             self.reconciler = self._hook(self.reconciler.function, "reconcile hook")
 
 
-async def bind(
-    stack: AsyncExitStack,
-    tools: Iterable[Tool[..., Any]],
-    deps: Any,
-    model: Any,
-    explain: Callable[[Exception], str],
-) -> None:
-    """Open the sources of these tools, and learn their schemas."""
-    listed = [tool for tool in tools if isinstance(tool, Listed)]
-    for source in dict.fromkeys(tool.source for tool in listed):
-        try:
-            await stack.enter_async_context(source.opened(deps, model))
-            async with asyncio.timeout(_LISTING_TIMEOUT):
-                listings = await source.list()
-        except Exception as error:
-            raise InterlockError(f"Cannot list the tools of {source}: {explain(error)}") from None
-        for tool in listed:
-            if tool.source is source:
-                tool.bind(listings)
+def _fill(listing: Listing, given: dict[str, Any]) -> Filled:
+    filled, properties = Filled(listing.parse(given)), listing.schema.get("properties", {})
+    filled.defaults = frozenset(
+        name
+        for name, about in properties.items()
+        if name not in given
+        or (isinstance(about, dict) and about.get("default", ...) == canonical(filled.get(name)))
+    )
+    return filled

@@ -24,7 +24,7 @@ from typing import (
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, TypeAdapter, create_model
 from pydantic_core import to_jsonable_python
 
-from interlock.agents.hooks import Hook
+from interlock.agents.hooks import Hook, call
 from interlock.agents.quota import Meter, Quota
 from interlock.core import keys
 from interlock.core.errors import DefinitionError
@@ -46,9 +46,11 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 R = TypeVar("R")
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 MAX_RESULT_BYTES = 32_000_000
+_SHORT = 20_000
 _UNSTORABLE = "interlock.unstorable"
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")  # which pydantic refuses
 
@@ -75,6 +77,7 @@ class Tool(Generic[P, R]):
 
     delegate: "Agent | None" = None  # the sub-agent whose run is this tool's work
     grants: frozenset[str] | None = None  # the scopes that it may have, of its parent's
+    inert = False  # validating its arguments and results runs none of the user's code
     asks = False  # every call needs approval
     hearsay = False  # its results ground nothing, unless GroundedIn names it
 
@@ -104,6 +107,7 @@ class Tool(Generic[P, R]):
     def _describe(self, function: Callable[..., Any], options: Options) -> None:
         self.parameters, self.arguments, self.returns = _types(function, self.name)
         self.schema = unmarked(self.arguments.json_schema())
+        self.inert = _is_inert([self.arguments.core_schema, self.returns.core_schema])
         self.description = inspect.getdoc(function) or ""
         self._fit(options)
 
@@ -116,6 +120,11 @@ class Tool(Generic[P, R]):
                     f"once_per names `{name}`, which is not one of its arguments: "
                     f"{', '.join(self.parameters)}."
                 )
+
+    async def validating(self, text: str, work: Callable[[], T], timeout: float) -> T:
+        """Run `work` on this JSON, in a thread unless it cannot hold up the event loop."""
+        done: T = work() if self.inert and len(text) < _SHORT else await call(work, timeout)
+        return done
 
     async def refresh(self) -> bool:
         """Before an attempt: whether its definition has just changed."""
@@ -304,6 +313,18 @@ def _types(
     if any(node.get("type") == "generator" for node in schemas):
         raise DefinitionError("an Iterable can be read only once. Use list[...] in its types.")
     return tuple(parameters), arguments, returns
+
+
+def _is_inert(schema: Any) -> bool:
+    return not any(
+        node.get("post_init")
+        or node.get("custom_init")
+        or any(
+            map(node.get, ("function", "default_factory", "computed_fields", "missing", "pattern"))
+        )
+        or callable(node.get("discriminator"))
+        for node in nodes(schema)
+    )
 
 
 def nodes(schema: Any) -> Iterator[dict[str, Any]]:

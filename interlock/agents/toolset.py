@@ -69,7 +69,7 @@ def _listing(tool: ToolsetTool[Any]) -> Listing:
     names = (single,) if single else tuple(definition.parameters_json_schema.get("properties", ()))
 
     def parse(given: dict[str, Any]) -> dict[str, Any]:
-        arguments: dict[str, Any] = tool.args_validator.validate_python(given)
+        arguments: dict[str, Any] = tool.args_validator.validate_python(given, extra="forbid")
         if hidden := arguments.keys() - set(names):  # a guard would be shown None in its place
             raise TypeError(f"its argument {min(hidden)} has another name in its schema")
         return arguments

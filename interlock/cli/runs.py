@@ -12,7 +12,7 @@ import typer
 from interlock.cli import output
 from interlock.cli.shared import AgentFilter, Json, RunId, read_json, run_quietly, with_client
 from interlock.cli.timeline import print_event
-from interlock.core.errors import Refused
+from interlock.core.errors import InterlockError, Refused
 
 if TYPE_CHECKING:
     from interlock.client import Client, Event, RunInfo
@@ -100,6 +100,7 @@ def show(
             "agent": info.agent,
             "phase": _standing(info),
             "parent": info.parent,
+            "waits for": info.child,
             "pruned": info.pruned_at and output.when(info.pruned_at),
             "principal": info.principal.wire(),
             "started": output.when(info.created_at),
@@ -256,20 +257,36 @@ async def _print_text(client: "Client", run_id: str, until: "asyncio.Task[RunInf
 
 
 async def _settle(client: "Client", run_id: str) -> "RunInfo":
+    """Wait for a run through its approvals, and say what people must do for it to go on."""
+    slow_at, told = time.monotonic() + _SLOW, set[str]()
     waiting = asyncio.create_task(client.wait(run_id))
-    if not (await asyncio.wait([waiting], timeout=_SLOW))[0]:
-        output.complain(
-            f"Still waiting. Ctrl-C leaves the run going. See: interlock runs show {run_id}"
-        )
-    info, told = await waiting, set()
-    while info.phase == "awaiting_approval":
-        for each in await client.approvals.list(run_id=run_id):
-            if each.id not in told:
-                told.add(each.id)
-                output.complain(f"{each.tool} waits for: interlock approvals approve {each.id}")
-        await asyncio.sleep(0.5)
-        info = await client.wait(run_id)
-    return info
+    while True:
+        if (await asyncio.wait([waiting], timeout=1))[0]:
+            if (info := waiting.result()).phase != "awaiting_approval":
+                return info
+            await asyncio.sleep(0.5)
+            waiting = asyncio.create_task(client.wait(run_id))
+        news = await _obstacles(client, run_id)
+        if not news and time.monotonic() > slow_at:
+            news = [
+                f"Still waiting. Ctrl-C leaves the run going. See: interlock runs show {run_id}"
+            ]
+        for line in news:
+            if line not in told:
+                told.add(line)
+                output.complain(line)
+
+
+async def _obstacles(client: "Client", run_id: str) -> list[str]:
+    with suppress(InterlockError):  # not admitted yet, or an outage that `wait` sits out
+        info = await client.show(run_id)
+        while info.child:
+            info = await client.show(info.child)
+        if info.reason and info.parent:
+            return [f"A sub-agent is parked as {info.reason}: interlock dlq show {info.id}"]
+        waiting = await client.approvals.list(run_id=info.id)
+        return [f"{each.tool} waits for: interlock approvals approve {each.id}" for each in waiting]
+    return []
 
 
 def _standing(run: "RunInfo") -> str:

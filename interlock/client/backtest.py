@@ -8,11 +8,10 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from interlock.activities import rules
-from interlock.activities.faults import Park, summary
+from interlock.activities import listing, rules
+from interlock.activities.faults import Park
 from interlock.activities.rules import Ruling
 from interlock.activities.runtime import context, open_deps
-from interlock.agents import sources
 from interlock.agents.agent import Agent
 from interlock.core.errors import InterlockError
 from interlock.core.keys import canonical
@@ -42,9 +41,7 @@ async def backtest(journal: Journal, agents: Sequence[Agent], run_ids: list[str]
     async with AsyncExitStack() as exits:
         deps = {a.name: a.deps and await open_deps(exits, a.name, a.deps) for a in agents}
         for each_agent in agents:
-            await sources.bind(
-                exits, each_agent.tools.values(), deps[each_agent.name], None, summary
-            )
+            await listing.bind(exits, each_agent, deps[each_agent.name], None)
         for run_id in run_ids:
             run, memory, judged = await journal.update(run_id, recorded.read)
             if (agent := by_name.get(run.state.terms.agent)) is None:

@@ -226,8 +226,9 @@ class Client:
         except NotInTemporal:
             raise NoSuchRun(run_id) from None
 
-    async def show(self, run_id: str) -> RunInfo:
-        return await self._journal.transact(partial(views.run, run_id=run_id))
+    async def show(self, run_id: str, *, masked: bool = False) -> RunInfo:
+        """`masked` hides the output's sensitive values, as the run's events do."""
+        return await self._journal.transact(partial(views.run, run_id=run_id, masked=masked))
 
     async def agents(self) -> list[AgentInfo]:
         """Those that workers of the task queue have registered, by name."""

@@ -68,6 +68,9 @@ class Asker:
         run = await self.client.show(run_id)
         if self.caller.tenant not in (None, run.principal.tenant):
             raise NoSuchRun(run_id)
+        mine = self.caller.principal
+        if run.output and (run.principal.id, run.principal.tenant) != (mine.id, mine.tenant):
+            run = await self.client.show(run_id, masked=True)
         return run.model_copy(update={"output": clean(run.output)})
 
 

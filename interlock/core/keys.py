@@ -16,6 +16,12 @@ from pydantic_core import to_jsonable_python
 from interlock.core.payloads import Principal, Start
 
 
+class Filled(dict[str, Any]):
+    """Arguments that have no model to tell which of them are defaults."""
+
+    defaults: frozenset[str] = frozenset()
+
+
 def canonical(value: Any, defaults: bool = True) -> Any:
     """The one JSON spelling of a validated value, so that equal values have equal keys.
 
@@ -47,6 +53,8 @@ def canonical(value: Any, defaults: bool = True) -> Any:
                 for name, item in value
                 if defaults or _chosen(value, name, item)
             }
+        case Filled() if not defaults:
+            return {name: inner(item) for name, item in value.items() if name not in value.defaults}
         case Mapping():
             return {str(inner(key)): inner(item) for key, item in value.items()}
         case set() | frozenset():

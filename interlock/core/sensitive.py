@@ -8,6 +8,8 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 from pydantic import GetJsonSchemaHandler, TypeAdapter
 from pydantic.errors import PydanticInvalidForJsonSchema
 
+from interlock.core.payloads import OUTPUT_TOOL
+
 T = TypeVar("T")
 
 HIDDEN = "[sensitive]"
@@ -92,7 +94,11 @@ class Mask:
     def hide(self, place: str, value: Any) -> Any:
         for path in self._paths.get(place, ()):
             value = self._hide(value, path)
-        return self.scrub(value)
+        return self._scrub_data(value) if self._values else value
+
+    def output(self, value: Any) -> Any:
+        hidden = self.hide(f"output of {OUTPUT_TOOL}", value)
+        return self.words(value) if isinstance(value, str) else hidden
 
     def words(self, text: Any) -> Any:
         """Free text, in which a sensitive argument appears before anything can recognise it."""
@@ -112,6 +118,17 @@ class Mask:
             case list() | tuple():
                 return [self.scrub(item) for item in value]
         return value
+
+    def _scrub_data(self, value: Any) -> Any:
+        """Keys and numbers too, which `scrub` leaves because our own records have them."""
+        match value:
+            case dict():
+                return {self.scrub(name): self._scrub_data(item) for name, item in value.items()}
+            case list() | tuple():
+                return [self._scrub_data(item) for item in value]
+            case int() | float() if str(value) in self._values:
+                return HIDDEN
+        return self.scrub(value)
 
     def _hide(self, value: Any, path: Path) -> Any:
         if path and isinstance(value, dict | list):

@@ -44,7 +44,7 @@ class Evidence:
                 continue
             result = json.loads(fact.result, parse_float=Decimal)
             found = [each for each in _leaves(result) if _within(value, each)]
-            if found and (tools or not _echoes(value, fact, result, found)):
+            if found and not _echoes(value, fact, result, found):
                 return True
         return False
 

@@ -34,6 +34,12 @@ def register_secret(value: str) -> str:
     return value
 
 
+def register_if_secret(name: str, value: str) -> None:
+    """For an environment variable or a header. Of `Bearer TOKEN`, the token alone is masked too."""
+    if _SECRET_NAME.search(name):
+        _REGISTERED.update(each for each in (value, *value.split()[-1:]) if len(each) >= 8)
+
+
 def redact(text: str) -> str:
     """Mask credentials by their shape, and the values of secret-looking environment variables."""
     if len(text) > _MAX_CHARS:

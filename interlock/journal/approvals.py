@@ -96,6 +96,10 @@ def decide(run: Run, id: str, approve: bool, by: str, why: str, changes: dict[st
     columns = {"expires_at": run.now + (approval.expires_at - approval.created_at)}
     if changes:
         call = run.calls(approval.step)[approval.slot]
+        if call.result is not None:
+            raise Refused(
+                f"The call of {call.tool} was applied, so an edit would be a second write."
+            )
         edited = json.loads(call.raw) | changes
         call.rewrite(edited)
         shown = clean(run.mask.hide(f"arguments of {call.tool}", edited))

@@ -44,6 +44,8 @@ def check(run: Run, declared: Mapping[str, Budget], estimate: Estimate) -> Exhau
         for measure, limit in declared[kind].limits.items():
             limit += getattr(row, f"extra_{measure}")
             spent = getattr(row, measure) + (lost.get(measure) or 0)
+            if measure == "seconds" and not _own(run, row.scope):
+                spent += Decimal(f"{(run.now - run.row.created_at).total_seconds():.3f}")
             needs = estimate.needs.get(measure, Decimal(0))
             if spent + needs > limit:
                 return Exhausted(kind, measure, plain(limit), plain(spent), plain(needs))
@@ -86,7 +88,7 @@ def _scope(run: Run, budget: str) -> str:
 
 
 def _own(run: Run, scope: str) -> bool:
-    """An ancestor counts the time that it waits for a sub-agent itself."""
+    """An ancestor bills the time that it waits for a sub-agent itself, afterwards."""
     kind, *of = json.loads(scope)
     return bool(of[0] == run.id if kind == "run" else of[1] == run.state.terms.agent)
 

@@ -62,6 +62,7 @@ def edit(run: Run, decision: Decision, arguments: dict[str, Any]) -> None:
         )
     approvals.withdraw(run, call)
     call.rewrite(arguments)
+    run.learn(call)
     shown = run.mask.words(arguments)
     conclude(run, letter, "edit", decision, arguments=brief(shown, 16_000))
 
@@ -99,6 +100,11 @@ def not_applied(run: Run, decision: Decision) -> None:
     letter, call = _sent(run, decision)
     if not call.writes or call.repeat_of:
         raise Refused(f"This run made no write with {call.tool}. Use retry or skip.")
+    if child := ledger.child_that_wrote(run, call):
+        raise Refused(
+            f"The sub-agent's run {child} has made writes, or still may, and another would repeat "
+            "them. Settle its own dead letter, then resolve this one with --result."
+        )
     attempts.clear(run, key_of(call))
     call.result = None
     ledger.settle(run, call)

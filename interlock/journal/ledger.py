@@ -8,11 +8,11 @@ from sqlalchemy import and_, bindparam, exists, select, tuple_
 from sqlalchemy.dialects.postgresql import insert
 
 from interlock.core.attempts import Ending, doubtful
-from interlock.core.keys import encode, identity_after
+from interlock.core.keys import child_id, encode, identity_after
 from interlock.core.transcript import Role
 from interlock.journal import attempts, quotas
 from interlock.journal.run import Call, Run, key_of
-from interlock.journal.tables import AnyRow, calls, effects, transcript
+from interlock.journal.tables import AnyRow, calls, effects, runs, transcript
 
 _CLAIM = insert(effects).on_conflict_do_nothing().returning(effects.c.key)
 _MARK = effects.update().where(effects.c.key == bindparam("of"))
@@ -35,14 +35,27 @@ def latest_holder(run: Run, identity: str | None) -> AnyRow | None:
 
 
 def before_fork(run: Run, call: Call) -> AnyRow | None:
-    """The same write by a run that this one was forked from. One that is in doubt comes first."""
+    """The same write by a run that this one was forked from, or by one of its sub-agents.
+
+    One that is in doubt comes first.
+    """
+    family = select(runs.c.id).where(runs.c.id.in_(run.row.forked_from)).cte(recursive=True)
+    family = family.union_all(select(runs.c.id).join(family, runs.c.parent_id == family.c.id))
     same = _CLAIMS.where(
-        effects.c.run_id.in_(run.row.forked_from),
+        effects.c.run_id.in_(select(family.c.id)),
         effects.c.tool == call.tool,
         calls.c.digest == call.digest,
     )
     latest = same.order_by(effects.c.status == "applied", effects.c.created_at.desc())
     return run.db.execute(latest.limit(1)).first()
+
+
+def child_that_wrote(run: Run, call: Call) -> str | None:
+    """A run of this call's sub-agent that holds a claim, or is still open."""
+    ids = [child_id(run.id, call.step, a.key, a.number) for a in attempts.load(run, key_of(call))]
+    wrote = runs.c.ended_at.is_(None) | exists().where(effects.c.run_id == runs.c.id)
+    found: str | None = run.db.scalar(select(runs.c.id).where(runs.c.id.in_(ids), wrote).limit(1))
+    return found
 
 
 def overtaken(run: Run, write: AnyRow) -> bool:

@@ -11,7 +11,6 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import Connection, exists, func, select
 
-from interlock.core.payloads import OUTPUT_TOOL
 from interlock.core.sensitive import Mask
 from interlock.journal.tables import (
     approvals,
@@ -134,7 +133,6 @@ def _forget_sensitive(db: Connection, run_id: str, stored: dict[str, Any], outpu
         # A masked result is not what the tool gave. With none, a repeat is told `already_done`.
         if mask.hide(f"result of {tool}", result := json.loads(text)) != result:
             db.execute(calls.delete().where(mine, calls.c.key == key))
-    hidden = mask.hide(f"output of {OUTPUT_TOOL}", output)
-    shown = mask.words(output) if isinstance(output, str) else hidden
+    shown = mask.output(output)
     forgotten: dict[str, Any] = stored | {"values": []}
     db.execute(runs.update().where(runs.c.id == run_id).values(output=shown, mask=forgotten))

@@ -7,7 +7,7 @@ from interlock.core.attempts import NO_EFFECT, UNFINISHED, Attempt, Ending, Faul
 from interlock.core.machine import Phase, Reason
 from interlock.core.policy import Policy
 from interlock.core.text import brief
-from interlock.journal import attempts, dead_letters, gates, ledger
+from interlock.journal import approvals, attempts, dead_letters, gates, ledger, moves
 from interlock.journal.dead_letters import Trouble
 from interlock.journal.decisions import Decision, conclude
 from interlock.journal.run import Call, Run, key_of
@@ -69,5 +69,9 @@ def _release(run: Run, call: Call) -> None:
         found = call.result is not None and letter.reason != Reason.VERIFICATION_FAILED
         if found or letter.reason == Reason.OUTCOME_UNKNOWN:
             conclude(run, letter, "settle", Decision("interlock", "A late outcome arrived."))
+    elif run.state.phase is Phase.AWAITING_APPROVAL and call.result is not None:
+        approvals.withdraw(run, call)
+        if moves.follow_approval(run):
+            run.set(wake_at=run.now)
     elif run.state.phase is Phase.EXECUTING:
         run.set(wake_at=run.now)

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import datetime
 from enum import StrEnum, auto
@@ -238,10 +239,13 @@ class Run:
         """A call's arguments, for people to read."""
         if call.arguments is None:
             return self.mask.words(call.raw)
-        place = f"arguments of {call.tool}"
+        return self.mask.hide(f"arguments of {call.tool}", json.loads(call.arguments))
+
+    def learn(self, call: Call) -> None:
+        """Note a new call's sensitive values, before any validator or rule can quote them."""
         if self.mask.stored:
-            self.mask.hide(place, json.loads(call.raw))  # to learn the model's own spelling
-        return self.mask.hide(place, json.loads(call.arguments))
+            with suppress(ValueError, RecursionError):
+                self.mask.hide(f"arguments of {call.tool}", json.loads(call.raw))
 
     def shown_result(self, call: Call, result: Any) -> Any:
         return self.mask.hide(f"result of {call.tool}", result)
@@ -299,6 +303,8 @@ class Run:
         """Add the calls of the next step."""
         step = self.state.step + 1
         self._calls[step] = [Call(step, slot, *each) for slot, each in enumerate(proposals)]
+        for call in self._calls[step]:
+            self.learn(call)
         return self._calls[step]
 
     def calls(self, step: int | None = None) -> list[Call]:

@@ -19,6 +19,7 @@ from sqlalchemy import (
 from interlock.core.errors import Invalid
 from interlock.core.machine import ENDED, Failure, Phase, Reason, State
 from interlock.core.payloads import Principal
+from interlock.core.sensitive import Mask
 from interlock.core.text import clean
 from interlock.journal.messages import QUEUED
 from interlock.journal.run import NoSuchRun
@@ -48,6 +49,7 @@ class RunInfo(BaseModel):
     updated_at: datetime
     pruned_at: datetime | None
     parent: str | None  # the run that this one is a sub-agent of
+    child: str | None  # the sub-agent's run that it waits for
 
 
 class Event(BaseModel):
@@ -147,6 +149,7 @@ class Backtest(BaseModel):
     changes: list[Change]
 
 
+_CHILDREN = runs.alias("children")
 _RUNS = select(
     runs.c.id,
     runs.c.workflow_name.label("agent"),
@@ -158,6 +161,10 @@ _RUNS = select(
     runs.c.updated_at,
     runs.c.pruned_at,
     runs.c.parent_id.label("parent"),
+    select(_CHILDREN.c.id)
+    .where(_CHILDREN.c.parent_id == runs.c.id, _CHILDREN.c.ended_at.is_(None))
+    .limit(1)
+    .label("child"),
     runs.c.cost,
     exists()
     .where(messages.c.run_id == runs.c.id, QUEUED, runs.c.ended_at.is_(None))
@@ -165,11 +172,12 @@ _RUNS = select(
 )
 
 
-def run(db: Connection, run_id: str) -> RunInfo:
-    row = db.execute(_RUNS.add_columns(runs.c.output).where(runs.c.id == clean(run_id))).first()
-    if row is None:
+def run(db: Connection, run_id: str, masked: bool = False) -> RunInfo:
+    query = _RUNS.add_columns(runs.c.output, runs.c.mask).where(runs.c.id == clean(run_id))
+    if (row := db.execute(query).first()) is None:
         raise NoSuchRun(run_id)
-    return _run_info(row._asdict())
+    output = Mask(row.mask).output(row.output) if masked else row.output
+    return _run_info(row._asdict() | {"output": output})
 
 
 def fingerprint(db: Connection, run_id: str) -> str | None:

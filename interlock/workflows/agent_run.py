@@ -46,7 +46,8 @@ def _takes_anything(method: F) -> F:
     return method
 
 
-@workflow.defn(name=RUN_WORKFLOW)
+# The sandbox would import this module anew for each run. The import contract and replay guard it.
+@workflow.defn(name=RUN_WORKFLOW, sandboxed=False)
 class AgentRun:
     def __init__(self) -> None:
         self._state = State()

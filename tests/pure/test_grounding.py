@@ -119,6 +119,7 @@ def test_narrowing_leaves_out_other_tools_and_the_user():
     hint = Annotated[str, GroundedIn("payee")]
     assert not grounded(hint, "X9", "X9", facts=[("email", {}, "X9")])
     assert grounded(hint, "X9", facts=[("payee", {}, {"accounts": {"X9": 1}})])
+    assert not grounded(hint, "X9", facts=[("payee", {"name": "X9"}, "No payee matches X9")])
 
     @tool
     def pay(to: list[hint]) -> None: ...

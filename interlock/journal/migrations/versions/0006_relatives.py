@@ -11,8 +11,7 @@ ALTER TABLE interlock.workflow_runs
     ADD ancestors   jsonb,
     ADD forked_from jsonb,
     ADD chunks      integer NOT NULL DEFAULT 0;
-CREATE INDEX ON interlock.workflow_runs (parent_id)
-    WHERE parent_id IS NOT NULL AND ended_at IS NULL;
+CREATE INDEX ON interlock.workflow_runs (parent_id) WHERE parent_id IS NOT NULL;
 
 ALTER TABLE interlock.calls ADD hearsay boolean NOT NULL DEFAULT false;
 ALTER TABLE interlock.attempts ADD dependency text;
