@@ -3,8 +3,11 @@ VENV := .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest -q -n 2 --dist loadgroup
 READY := $(VENV)/.ready
+# The peers are dependencies of the benchmarks alone.
+BENCH := $(VENV)/bench
 
-.PHONY: install demo test test-pgbouncer lint soak histories
+.PHONY: install demo test test-pgbouncer lint soak histories check-queries
+.PHONY: bench bench-faults bench-scale bench-console
 
 install: $(READY)
 
@@ -37,3 +40,25 @@ soak: $(READY)
 # Adds the histories that are missing from tests/histories. It never replaces one.
 histories: $(READY)
 	$(BIN)/pytest -q tests/record_histories.py
+
+# Needs prometheus on PATH.
+check-queries: $(READY)
+	$(BIN)/python deploy/check_queries.py
+
+$(BENCH)/.ready: pyproject.toml benchmarks/requirements.txt
+	$(PYTHON) -m venv $(BENCH)
+	$(BENCH)/bin/python -m pip install --quiet -r benchmarks/requirements.txt -e ".[embedded]"
+	@touch $@
+
+bench: $(BENCH)/.ready
+	$(BENCH)/bin/python -m benchmarks.peers --plot $(BENCH)/speed.svg $(ARGS)
+
+bench-faults: $(BENCH)/.ready
+	$(BENCH)/bin/python -m benchmarks.faults $(ARGS)
+
+bench-scale: $(BENCH)/.ready
+	$(BENCH)/bin/python -m benchmarks.scale $(ARGS)
+
+bench-console: $(READY)
+	$(BIN)/python -m benchmarks.feed
+	$(BIN)/python -m benchmarks.pages
