@@ -8,6 +8,7 @@ import argparse
 import asyncio
 import sys
 import tempfile
+from contextlib import aclosing
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -99,7 +100,9 @@ async def judge(client, agent, info, payments):
     if agent.conversational:
         checks["compacted"] = bool(outputs("compaction")) and info.reason != "model_failed"
     if agent.stream:
-        text = "".join([chunk.text or "" async for chunk in client.stream(info.id)])
+        async with aclosing(client.poll_text(info.id)) as polls:  # `stream` outwaits a parked run
+            chunks, _ = await anext(polls)
+        text = "".join(chunk.text or "" for chunk in chunks)
         checks["streamed text"] = text == "".join(reply.get("text", "") for reply in replies)
     flaws = [reply.get("flaw", "whole") for reply in replies]
     told = (
