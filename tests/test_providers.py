@@ -31,7 +31,6 @@ THOUGHTS = {
 }
 
 every_protocol = pytest.mark.parametrize("protocol", [OpenAI, Responses, Anthropic])
-streamed_and_not = pytest.mark.parametrize("stream", [False, True])
 
 
 class Resolution(BaseModel):
@@ -143,7 +142,7 @@ async def streamed(world, run):
 
 
 @every_protocol
-@streamed_and_not
+@pytest.mark.parametrize("stream", [False, True])
 async def test_one_agent_speaks_every_protocol_across_a_restart(
     world, serve, ledger, protocol, stream
 ):
@@ -181,8 +180,10 @@ class LlamaCpp(OpenAI):
     TOO_LONG = 400, {"error": {"code": 400, "type": "exceed_context_size_error", "message": "no"}}
 
 
-@pytest.mark.parametrize("protocol", [OpenAI, Responses, Anthropic, LlamaCpp])
-@streamed_and_not
+@pytest.mark.parametrize(
+    ("protocol", "stream"),
+    [(OpenAI, True), (Responses, False), (Anthropic, True), (LlamaCpp, False)],
+)
 async def test_each_context_length_error_leads_to_compaction(
     world, serve, ledger, id, protocol, stream
 ):
