@@ -118,7 +118,7 @@ async def _leaks(rig: Rig, worker: Worker, scene: Scene) -> list[str]:
 async def _stored(rig: Rig, worker: Worker, steps: int) -> Counts:
     run_id, url = new_id(), worker.setup.database_url
     before = stores.table_bytes(url)
-    answer = await worker.ask({run_id: Script(steps, size=5000).prompt}, 4 * _PATIENCE)
+    answer = await worker.ask({run_id: Script(steps, size=5000, seed=run_id).prompt}, 4 * _PATIENCE)
     [outcome] = answer["outcomes"]
     if outcome.get("output", DONE) != DONE:
         raise worker.broken(f"ended with {outcome}")
