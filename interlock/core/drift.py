@@ -131,9 +131,9 @@ def _p_values(groups: list[list[list[float]]], cut: int) -> list[float]:
     # A run's values lie side by side in one integer, so one `sum` adds up every column.
     packed, shift = [0] * size, 0
     layout: list[list[tuple[int, int, int]]] = []
-    for group in groups:
+    for columns in groups:
         layout.append([])
-        for column in group:
+        for column in columns:
             scale = (2**_BITS - 1) // size / (max(column) or 1)
             whole = [int(value * scale) for value in column]
             if spread := size * sum(value * value for value in whole) - sum(whole) ** 2:
