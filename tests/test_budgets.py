@@ -53,7 +53,9 @@ async def test_two_workers_share_a_tenants_day(world, serve):
     async with serve(spender), serve(spender):
         runs = await asyncio.gather(*(world.start("agent", "go", **acme) for _ in range(50)))
         parked = [run for run in runs if (await world.wait(run)).reason == "limit_reached"]
-        assert (spender.model.requests, len(parked)) == (10, 40)
+        # An attempt that a starved worker loses is charged for, though it may not have been sent.
+        [(lost,)] = world.sql("SELECT count(*) FROM attempts WHERE ending = 'lost'")
+        assert 10 - lost <= 50 - len(parked) <= spender.model.requests <= 10
         assert {each.cause for each in await world.dlq.list()} == {"daily_budget:acme"}
         await world.run("agent", "go", principal={"tenant": "other"})
 

@@ -21,7 +21,7 @@ from interlock.core.attempts import (
 from interlock.core.keys import child_id
 from interlock.core.policy import Policy
 from interlock.core.text import brief, clean
-from interlock.journal import chunks
+from interlock.journal import budgets, chunks
 from interlock.journal.run import Call, EventType, Run, key_of
 from interlock.journal.tables import attempts
 
@@ -104,6 +104,8 @@ def give_up_on(run: Run, key: str) -> bool:
     flying = [attempt for attempt in load(run, key) if attempt.ending is None]
     for attempt in flying:
         fail(run, attempt, _LOST, None, counted=True)
+        if attempt.tool is None:
+            budgets.write_off(run, attempt.token)
     return bool(flying)
 
 

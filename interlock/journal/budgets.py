@@ -73,6 +73,11 @@ def settle(run: Run, token: str, used: Amounts) -> None:
     run.db.execute(holds.delete().where(mine))
 
 
+def write_off(run: Run, token: str) -> None:
+    """Count the hold of a lost attempt as spent now, so that no other run waits for it."""
+    run.db.execute(holds.update().where(holds.c.token == token).values(deadline=run.now))
+
+
 def top_up(run: Run, kind: str, measure: str, amount: Decimal) -> None:
     _add(run, _scope(run, kind), **{f"extra_{measure}": amount})
 

@@ -39,15 +39,20 @@ class Users:
         self.open.append(job.id)
         # Refused and RunFailed: the run was stopped. The judge checks that someone asked for it.
         with suppress(TimeoutError, Refused, RunFailed):
+            if talks:
+                await self._talk(job.id)
             async with asyncio.timeout(_PATIENCE):
-                if talks:
-                    await _insist(client.wait, job.id)
-                    for _ in range(2):
-                        await _insist(client.send, job.id, "And the other.", id="second")
-                    await _insist(client.close, job.id)
                 if (await _insist(client.wait, job.id)).phase in ENDED:
                     self.open.remove(job.id)
                     self.ended.append(job.id)
+
+    async def _talk(self, run_id):
+        # However slow the first reply is, the rest is said: or the run would wait for it for good.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(_insist(self._client.wait, run_id), _PATIENCE)
+        for _ in range(2):
+            await _insist(self._client.send, run_id, "And the other.", id="second")
+        await _insist(self._client.close, run_id)
 
 
 async def _insist(action, *arguments, **options):

@@ -20,10 +20,10 @@ def peek(order_id: str) -> dict:
 PEEKS = [call("peek", order_id="R1"), call("peek", order_id="R2")]
 
 agents = [
-    agent([*PEEKS, *SCRIPT], peek, paying(URL), name="local", local=True),
     agent(SCRIPT, paying(URL, retry=Retry(max_attempts=2, initial=0)), name="idempotent"),
     agent(SCRIPT, paying(URL, "write"), name="write"),
     agent(SCRIPT, paying(URL, scopes=["pay"]), name="scoped"),
     agent(SCRIPT, paying(URL, quotas=[Quota(750, of="cents", per="tenant")]), name="capped"),
     agent([lambda heard: f"You said: {heard[-1]}"] * 9, name="chat", conversational=True),
+    agent([*PEEKS, *SCRIPT], peek, paying(URL), name="local", local=True),
 ]

@@ -1,12 +1,18 @@
 """Real worker processes and real commands."""
 
+import multiprocessing
 import os
+import runpy
 import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parents[2]
+
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["pytest", "interlock.cli", "interlock.client", "interlock.plugin"])
 
 
 def environment(**settings):
@@ -17,14 +23,26 @@ def environment(**settings):
 
 
 def command(*arguments, env, cwd=ROOT):
-    return subprocess.run(
-        [sys.executable, "-m", "interlock", *map(str, arguments)],
-        env=env,
-        cwd=cwd,
-        capture_output=True,
-        text=True,
-        timeout=90,
-    )
+    """Run `interlock` in a process of its own, forked from one that has done the slow imports."""
+    words = ["interlock", *map(str, arguments)]
+    with TemporaryDirectory() as folder:
+        files = Path(folder, "out"), Path(folder, "err")
+        process = _FORKS.Process(target=_become, args=(words, env, cwd, files))
+        process.start()
+        process.join(90)
+        process.kill()
+        process.join()
+        return subprocess.CompletedProcess(words, process.exitcode, *(f.read_text() for f in files))
+
+
+def _become(words, env, cwd, files):
+    os.environ.clear()
+    os.environ.update(env)
+    os.chdir(cwd)
+    for number, file in enumerate(files, 1):
+        os.dup2(os.open(file, os.O_WRONLY | os.O_CREAT), number)
+    sys.argv = words
+    runpy.run_module("interlock", run_name="__main__")
 
 
 class Process(subprocess.Popen):
