@@ -1,12 +1,12 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-PYTEST := $(BIN)/pytest -q -n 2 --dist loadgroup
+PYTEST := $(BIN)/pytest -q -n 3 --dist loadgroup
 READY := $(VENV)/.ready
 # The peers are dependencies of the benchmarks alone.
 BENCH := $(VENV)/bench
 
-.PHONY: install demo test test-pgbouncer lint soak histories check-queries
+.PHONY: install demo test test-slow test-pgbouncer lint soak histories check-queries
 .PHONY: bench bench-faults bench-scale bench-console
 
 install: $(READY)
@@ -21,10 +21,13 @@ demo: $(READY)
 	$(BIN)/interlock demo
 
 test: $(READY)
-	$(PYTEST)
+	$(PYTEST) -m "not slow"
+
+test-slow: $(READY)
+	$(PYTEST) -m slow
 
 test-pgbouncer: $(READY)
-	$(PYTEST) --pgbouncer
+	$(PYTEST) -m "not slow" --pgbouncer
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -105,6 +105,7 @@ def replay(file, *options):
 
 @pytest.mark.timeout(900)  # it starts servers and workers of its own, slowly on a busy machine
 @pytest.mark.parametrize("options", [[], ["--faults"]], ids=["clean", "faults"])
+@pytest.mark.slow
 def test_every_write_is_applied_once_and_backtested(file, options):
     done = replay(file, "--json", "--backtest", *options)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -159,6 +159,7 @@ async def test_an_outage_is_a_503_that_names_no_host(world, tmp_path):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.slow
 async def test_schemathesis_finds_no_fault(api, world, serve, tmp_path, monkeypatch):
     monkeypatch.setattr(runs, "ADMISSION_WAIT", 0)
     monkeypatch.setattr(feed.Streams, "closing", True)  # each stream ends after one poll

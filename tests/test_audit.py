@@ -173,6 +173,7 @@ async def test_a_forger_cannot_bury_old_heads_under_new_executions(world, serve,
             assert await found(world, id) == after_reset
 
 
+@pytest.mark.slow
 async def test_open_reset_and_terminated_runs_verify_while_workers_write(world, serve, ledger):
     payer = agent([PAY, "ok"], paying(ledger.url))
     async with serve(payer, agent(["hello"], name="chat", conversational=True)):
@@ -190,6 +191,7 @@ async def test_open_reset_and_terminated_runs_verify_while_workers_write(world, 
     assert (report.findings, report.runs, report.unwitnessed) == ([], 5, 1)
 
 
+@pytest.mark.slow
 async def test_a_run_that_temporal_forgot_is_checked_internally_and_said_to_be(world, serve, id):
     async with serve(agent(["ok"])):
         await finished(world, id=id)
@@ -211,6 +213,7 @@ async def test_a_run_that_temporal_forgot_is_checked_internally_and_said_to_be(w
     assert "forgotten 1 run, which could only be checked internally" in told.stdout
 
 
+@pytest.mark.slow
 async def test_a_long_run_streams_and_odd_values_survive_the_database(world, serve, monkeypatch):
     async with serve(agent(["ok"])):
         run = await finished(world)
@@ -268,6 +271,7 @@ def test_any_change_to_a_chain_is_found_by_its_last_head(length, data):
     assert bool(walk.finish("run", len(shown))) == (shown != true)
 
 
+@pytest.mark.slow
 async def test_exports_filter_stay_text_and_can_be_checked_without_interlock(world, serve, id):
     formula = '=HYPERLINK("x")'
     script = [call("@SUM(A1)", note="-1\x9b é"), "ok"]

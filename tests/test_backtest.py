@@ -13,6 +13,7 @@ async def test_a_run_of_another_agent_is_refused(world, serve, id):
         await world.backtest([Agent("other", model="test")], run_ids=[id])
 
 
+@pytest.mark.slow
 async def test_a_check_of_no_runs_fails(world, tmp_path):
     (app := tmp_path / "today.py").write_text(
         'from interlock import Agent\nagent = Agent("other", model="test")'

@@ -65,6 +65,7 @@ async def test_temporals_own_cli_scopes_and_conversations(
     assert (unknown.returncode, "serves: idempotent" in unknown.stderr) == (1, True)
 
 
+@pytest.mark.slow
 async def test_with_no_worker_nothing_is_started(world, id):
     done = await world.cli("run", "chat", "hi", "--id", id)
     assert (done.returncode, "nothing was started" in done.stderr) == (1, True)
@@ -82,6 +83,7 @@ async def test_with_no_worker_nothing_is_started(world, id):
         ("from interlock import Agent\na = Agent('a', model='openai:gpt-5')", "OPENAI_API_KEY"),
     ],
 )
+@pytest.mark.slow
 async def test_a_broken_app_is_explained(world, tmp_path, source, words):
     if source:
         (tmp_path / "app.py").write_text(source)
@@ -107,6 +109,7 @@ def test_a_bad_setting_is_explained(world, setting, value, arguments, words):
 
 
 @pytest.mark.xdist_group("default ports")
+@pytest.mark.slow
 async def test_dev_serves_a_folder_whose_state_outlasts_it(tmp_path):
     def here(*arguments):
         return command(*arguments, env=environment(), cwd=tmp_path)

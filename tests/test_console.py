@@ -123,6 +123,7 @@ async def test_a_call_arrives_live_and_is_approved(console, world, serve, ledger
     await console.shows("Nothing waits for approval")
 
 
+@pytest.mark.slow
 async def test_an_edit_keeps_hidden_values_and_every_digit(console, world, serve, ledger):
     @tool
     def pay(account: int, pin: Sensitive[str], cents: int) -> dict:
@@ -149,6 +150,7 @@ async def test_an_edit_keeps_hidden_values_and_every_digit(console, world, serve
     assert ledger.payments == [{"account": account + 2, "pin": "s3cret", "cents": 900}]
 
 
+@pytest.mark.slow
 async def test_a_call_is_denied_by_keyboard_alone(console, world, serve, ledger):
     payer, keys = agent([PAY, "Not paid."], gated(ledger)), console.page.keyboard
     async with serve(payer):
@@ -182,6 +184,7 @@ async def test_a_call_is_denied_by_keyboard_alone(console, world, serve, ledger)
     await expect(console.page.get_by_role("main")).to_be_focused()
 
 
+@pytest.mark.slow
 async def test_a_decision_that_comes_second_is_refused(console, world, serve, ledger):
     async with serve(agent([PAY, "ok"], gated(ledger))):
         run_id = await waiting(world)
@@ -223,6 +226,7 @@ async def test_dead_letters_are_redriven_singly_and_by_cause(console, world, ser
     "fault, verb, fields",
     [("lose", "It was applied", {"Result": '{"number": 1}'}), ("drop", "It was not applied", {})],
 )
+@pytest.mark.slow
 async def test_an_unknown_write_is_settled(console, world, serve, ledger, id, fault, verb, fields):
     ledger.faults.append(fault)
     async with serve(agent([PAY, "Paid."], paying(ledger.url, "write"))):
@@ -236,6 +240,7 @@ async def test_an_unknown_write_is_settled(console, world, serve, ledger, id, fa
     assert len(ledger.payments) == 1
 
 
+@pytest.mark.slow
 async def test_a_run_is_started_followed_and_ended(console, world, serve, interlock_stack):
     page = console.page
     chat = agent(["Hello.", call("nothing"), "Goodbye."], conversational=True)
@@ -268,6 +273,7 @@ async def test_a_run_is_started_followed_and_ended(console, world, serve, interl
     )
 
 
+@pytest.mark.slow
 async def test_the_overview_counts_runs_and_names_the_bottleneck(console, world, serve):
     @tool(effect="read")
     async def look() -> str:
@@ -329,6 +335,7 @@ async def test_markup_and_terminal_escapes_stay_text(console, world, serve):
     assert await page.evaluate("window.ran") is None
 
 
+@pytest.mark.slow
 async def test_a_token_is_offered_only_what_it_may_do(console, world, serve, ledger):
     page = console.page
     async with serve(
@@ -374,6 +381,7 @@ async def test_a_token_is_offered_only_what_it_may_do(console, world, serve, led
     assert [url for url in console.urls if "ilk_" in url] == []
 
 
+@pytest.mark.slow
 async def test_it_catches_up_after_its_server_was_away(console, world, serve):
     def server(port):
         listener = listen("127.0.0.1", port, local_caller())

@@ -259,6 +259,7 @@ async def test_servers_left_by_a_killed_supervisor_are_cleared(folder: Path) -> 
     assert not running(orphans)
 
 
+@pytest.mark.slow
 def test_an_interrupted_first_start_is_made_again(tmp_path: Path, start_user: StartUser) -> None:
     folder = tmp_path / "new state"
     user = start_user(folder)
@@ -316,6 +317,7 @@ def test_programs_that_do_not_suit_call_for_an_install(
         Stack(folder).open()
 
 
+@pytest.mark.slow
 def test_postgres_is_installed_once_over_an_interrupted_install(
     folder: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, start_user: StartUser
 ) -> None:

@@ -91,6 +91,7 @@ async def test_no_write_starts_after_a_stop_that_the_workflow_has_not_seen(
     assert ledger.requests == []
 
 
+@pytest.mark.slow
 async def test_cancel_interrupts_a_local_model_call(world, serve):
     thinker = agent([lambda heard: asyncio.sleep(600)], local=True)
     async with serve(thinker):

@@ -107,6 +107,7 @@ async def test_a_schema_that_changes_is_checked_before_the_call_is_sent(
     assert (errors(payer.model), len(ledger.requests)) == (["invalid_arguments"], 1)
 
 
+@pytest.mark.slow
 async def test_a_mistake_stops_the_worker_and_names_the_fix(serve, stdio):
     server = stdio()
     misspelt = server.tool("pay")
@@ -124,6 +125,7 @@ async def test_a_mistake_stops_the_worker_and_names_the_fix(serve, stdio):
                 await asyncio.sleep(60)
 
 
+@pytest.mark.slow
 async def test_the_fault_sweep_with_mcp_writes(interlock, stdio, ledger):
     server = stdio()
     tools = server.tool("pay"), server.tool("pay.keyed", effect="idempotent")

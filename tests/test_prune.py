@@ -140,6 +140,7 @@ async def test_a_message_to_a_pruned_conversation_is_refused_and_extends_its_cha
 
     async with serve(agent(["one", "two"], conversational=True)):
         handle = await signal("first")
+        await until(lambda: world.sql("SELECT FROM messages"))
         await world.close(id)
         result = await handle.result()
         await world.audit.prune(0)

@@ -129,6 +129,7 @@ async def test_a_bad_period_is_refused(world):
             await world.stats.report(period)
 
 
+@pytest.mark.slow
 async def test_a_deploy_that_changes_behaviour_is_flagged_and_alerted_once(
     world, serve, receiver, monkeypatch
 ):

@@ -211,6 +211,7 @@ async def test_nobody_else_can_start_a_child(world, serve, ledger):
         await asyncio.wait_for(cancelled(world, run), 60)
 
 
+@pytest.mark.slow
 async def test_the_fault_sweep_reaches_into_a_child(interlock, ledger):
     boss = agent([ASK_CLERK, "ok"], clerk([PAY, "paid"], paying(ledger.url)))
     swept = await interlock.sweep(boss, "go", effects=lambda: ledger.payments, reset=ledger.reset)

@@ -12,6 +12,7 @@ async def sweep(interlock, ledger, pay):
     )
 
 
+@pytest.mark.slow
 async def test_it_catches_an_idempotent_tool_that_drops_its_key(interlock, ledger):
     swept = await sweep(interlock, ledger, paying(ledger.url, send_key=False))
     assert [trial.fault for trial in swept.duplicates] == [

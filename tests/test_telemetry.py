@@ -92,6 +92,7 @@ async def get(port, path):
     return await asyncio.to_thread(fetch)
 
 
+@pytest.mark.slow
 async def test_traces_counters_and_logs_agree_with_the_journal(world, spawn, ledger, collector):
     settings = exporting(collector, OTEL_LOGS_EXPORTER="otlp", INTERLOCK_LOG_FORMAT="json")
     worker = spawn(*WORKER, INTERLOCK_LOG_LEVEL="DEBUG", **settings)
@@ -197,6 +198,7 @@ async def test_a_killed_worker_leaves_no_orphan_and_no_double(world, spawn, ledg
     assert len(ledger.payments) == 1
 
 
+@pytest.mark.slow
 async def test_a_host_s_provider_and_temporal_s_interceptor(world, spawn, ledger, collector, id):
     opted_in = {"OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT": "SPAN_ONLY"}
     spawn(*UNCACHED, "host", TRACES_URL=f"{collector.url}/v1/traces", **opted_in)
@@ -218,6 +220,7 @@ async def test_a_host_s_provider_and_temporal_s_interceptor(world, spawn, ledger
     assert "PRIVATE output" in collector.named("chat scripted")[-1].about["gen_ai.output.messages"]
 
 
+@pytest.mark.slow
 async def test_runs_and_shutdown_do_not_wait_for_a_hung_collector(world, spawn, collector):
     collector.awake.clear()
     patient = {"OTEL_EXPORTER_OTLP_TIMEOUT": "600"}
@@ -229,6 +232,7 @@ async def test_runs_and_shutdown_do_not_wait_for_a_hung_collector(world, spawn, 
     assert not collector.spans
 
 
+@pytest.mark.slow
 async def test_with_nothing_set_the_sdk_is_not_even_imported(world, spawn):
     worker = spawn("-X", "importtime", *WORKER)
     await world.run("payer", "go")

@@ -34,6 +34,7 @@ def flagged(before, after):
 
 
 @pytest.mark.parametrize("sizes", [(20, 20), (120, 25)], ids=str)
+@pytest.mark.slow
 def test_one_behaviour_is_flagged_in_at_most_one_trial_in_twenty(sizes):
     trials = [[simulate(dice, n) for n in sizes] for dice in map(random.Random, range(200))]
     # By the p-values alone: that a change must also be large only makes flags rarer.
