@@ -11,6 +11,7 @@ from interlock import Budget, Quota, Refused, RunFailed, Sensitive, ask, tool
 from interlock.journal import prune
 from interlock.testing import call
 from tests.support.payments import PAY, agent, errors, paying
+from tests.support.world import until
 from tests.test_audit import finished, found, tampered
 
 
