@@ -37,6 +37,9 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(items):
     # The longest test first, so that the other process does not end up waiting for it.
     items.sort(key=lambda item: "short_soak" not in item.name)
+    for item in items:
+        if item.get_closest_marker("slow") and not item.get_closest_marker("timeout"):
+            item.add_marker(pytest.mark.timeout(600))
 
 
 @pytest.fixture(scope="session")
