@@ -142,6 +142,7 @@ def test_a_wrong_tokens_file_is_explained(tmp_path, spoil, words):
     assert "ilk_secret" not in str(error.value)
 
 
+@pytest.mark.slow
 async def test_serve_takes_a_token_that_it_made_and_stops_with_a_stream_open(world, tmp_path):
     file = ("--tokens", tmp_path / "tokens.toml")
     made = await world.cli("serve", *file, "--add-token", "ada", "--role", "view", "--tenant", "a")

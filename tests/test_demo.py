@@ -74,6 +74,7 @@ def foreign_settings():
         }
 
 
+@pytest.mark.slow
 def test_the_demo_tells_its_story_and_leaves_nothing_behind(tmp_path, foreign_settings):
     plain = {name: value for name, value in os.environ.items() if name != "FORCE_COLOR"}
     demo = subprocess.Popen(

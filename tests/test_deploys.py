@@ -93,6 +93,7 @@ async def test_a_deploy_between_attempts_changes_neither_key_nor_arguments(world
     assert (second.key, second.body, len(ledger.payments)) == (first.key, first.body, 1)
 
 
+@pytest.mark.slow
 async def test_an_old_worker_leaves_a_new_agent_to_a_new_worker(world, serve):
     old, new = agent(["old"], name="old"), agent(["new"], name="new")
     async with serve(old, new):

@@ -166,6 +166,7 @@ async def test_serves_privately_and_leaves_nothing_running(
         _ = stack.database_url
 
 
+@pytest.mark.slow
 async def test_a_restart_keeps_the_data_and_the_ports_that_are_free(folder: Path) -> None:
     with Stack(folder) as stack:
         environ, ui = stack.environ, urlsplit(stack.ui_url)
@@ -189,6 +190,7 @@ def test_default_ports_come_before_kept_ones_unless_taken() -> None:
     assert ports.choose(kept, defaults=True) == kept | {"temporal": 7233, "ui": 8233}
 
 
+@pytest.mark.slow
 async def test_an_outage_crashes_one_server_and_brings_it_back(folder: Path) -> None:
     with Stack(folder) as stack:
         await write(stack, "before")
@@ -227,6 +229,7 @@ def test_users_share_the_servers_until_the_last_is_killed(
     eventually(lambda: not running(processes))
 
 
+@pytest.mark.slow
 def test_the_servers_outlive_ctrl_c_and_the_pipes_of_their_starter(
     folder: Path, start_user: StartUser
 ) -> None:
@@ -241,6 +244,7 @@ def test_the_servers_outlive_ctrl_c_and_the_pipes_of_their_starter(
     assert not running(processes)
 
 
+@pytest.mark.slow
 async def test_servers_left_by_a_killed_supervisor_are_cleared(folder: Path) -> None:
     def kill_supervisor() -> dict[str, int]:
         processes = pids(folder)

@@ -57,6 +57,7 @@ async def test_attempts_are_counted_as_in_the_default_lane(world, serve):
     assert tries == [1, 2, 3]
 
 
+@pytest.mark.slow
 async def test_kill_9_loses_the_markers_and_repeats_nothing_that_finished(world, spawn, ledger):
     ledger.faults += [None, "hold"]
     first = spawn()

@@ -143,6 +143,7 @@ async def streamed(world, run):
 
 @every_protocol
 @pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.slow
 async def test_one_agent_speaks_every_protocol_across_a_restart(
     world, serve, ledger, protocol, stream
 ):

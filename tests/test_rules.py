@@ -96,6 +96,7 @@ async def test_three_refunds_of_90_do_not_pass_a_limit_of_100(world, serve, ledg
     assert [each["order_id"] for each in ledger.payments] == ["A", "B", "E"] * 2
 
 
+@pytest.mark.slow
 async def test_fifty_runs_on_two_workers_never_pass_a_tenants_limit(world, spawn, ledger):
     spawn(), spawn()
     tenants = ["acme"] * 50 + ["other"]

@@ -62,6 +62,7 @@ async def test_a_report_counts_what_the_runs_did(world, serve):
         assert (comparison.verdict, comparison.after.runs) == ("too_few_runs", 2)
 
 
+@pytest.mark.slow
 async def test_each_event_counts_once_whoever_counts_it(world, serve, monkeypatch):
     monkeypatch.setattr(tallies, "_SIP", 7)
     monkeypatch.setattr(tallies, "_GULP", 11)

@@ -23,6 +23,7 @@ async def test_it_catches_an_idempotent_tool_that_drops_its_key(interlock, ledge
     assert len(swept.trials) > 12 and {trial.outcome for trial in swept.trials} == {"completed"}
 
 
+@pytest.mark.slow
 async def test_it_catches_a_repeatable_write_and_passes_a_plain_one(interlock, ledger):
     swept = await sweep(interlock, ledger, paying(ledger.url, "write", repeatable=True))
     assert [trial.fault for trial in swept.duplicates] == ["the model asks for pay again (#1)"]

@@ -242,6 +242,7 @@ async def test_with_nothing_set_the_sdk_is_not_even_imported(world, spawn):
     assert world.sql("SELECT traceparent, unobserved FROM workflow_runs") == [(None, None)]
 
 
+@pytest.mark.slow
 async def test_metrics_and_health_checks(world, spawn, ledger):
     port, cut = free_port(), False
 
