@@ -3,6 +3,7 @@
 import asyncio
 import json
 import signal
+import socket
 import threading
 from contextlib import suppress
 
@@ -137,11 +138,13 @@ class Stalling(CommitDropper):
         self.stalled, self.resume = threading.Event(), threading.Event()
 
     def _answers(self, server, client, doomed):
-        while data := server.recv(65536):
-            if doomed.is_set() and not self.stalled.is_set():
-                self.stalled.set()
-                self.resume.wait(60)
-            client.sendall(data)
+        with suppress(OSError):
+            while data := server.recv(65536):
+                if doomed.is_set() and not self.stalled.is_set():
+                    self.stalled.set()
+                    self.resume.wait(60)
+                client.sendall(data)
+            client.shutdown(socket.SHUT_RDWR)  # PgBouncer closes idle connections
 
 
 async def test_a_worker_that_stalls_before_it_sends_is_fenced_off(world, serve, ledger):
