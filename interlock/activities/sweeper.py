@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, timedelta
 from functools import partial
 from typing import cast
@@ -61,12 +62,9 @@ class Sweeper:
         for run_id, wake_at in await runtime.journal.transact(
             partial(upkeep.asleep, task_queue=runtime.task_queue)
         ):
-            try:
+            with _unless_gone():
                 handle = runtime.client.get_workflow_handle(run_id)
                 await handle.signal(Signal.WAKE, rpc_timeout=_RPC_TIMEOUT)
-            except RPCError as error:
-                if error.status != RPCStatusCode.NOT_FOUND:
-                    raise
             await runtime.journal.transact(partial(upkeep.woken, run_id=run_id, wake_at=wake_at))
 
     async def _tell_queues(self) -> None:
@@ -110,11 +108,8 @@ class Sweeper:
         for run_id in await runtime.journal.transact(
             partial(children.orphans, task_queue=runtime.task_queue)
         ):
-            try:
+            with _unless_gone():
                 await runtime.client.get_workflow_handle(run_id).cancel(rpc_timeout=_RPC_TIMEOUT)
-            except RPCError as error:
-                if error.status != RPCStatusCode.NOT_FOUND:
-                    raise
 
     async def _tally(self) -> None:
         await tallies.keep_up(self._runtime.journal)
@@ -137,6 +132,16 @@ class Sweeper:
         if status is WorkflowExecutionStatus.TIMED_OUT:
             return "TimedOut", "The run's workflow timed out."
         return "Terminated", "The run's workflow was terminated."
+
+
+@contextmanager
+def _unless_gone() -> Iterator[None]:
+    """A workflow that has closed, or that Temporal has forgotten, needs no telling."""
+    try:
+        yield
+    except RPCError as error:
+        if error.status != RPCStatusCode.NOT_FOUND:
+            raise
 
 
 def _check_off(run: Run, ending: tuple[str, str] | None) -> None:

@@ -118,7 +118,7 @@ class Agent:
     def guard(self, function: Any = None, /, *, shadow: bool = False) -> Any:
         """Add a rule for every tool. It may take `ctx`, `tool`, `effect` and `arguments`."""
         offered, role = ("ctx", "tool", "effect", "arguments"), f"The guard of agent `{self.name}`"
-        return add_guard(self.guards, function, shadow, offered, role)
+        return add_guard(self.guards, function, shadow, lambda rule: Hook.of(rule, offered, role))
 
     def as_tool(
         self, description: str, *, grants: Sequence[str] | None = None, **options: Unpack[Options]

@@ -45,13 +45,11 @@ class Hook:
         return await call(self.function, timeout, **given)
 
 
-def add_guard(
-    guards: list[Hook], function: Any, shadow: bool, offered: Collection[str], role: str
-) -> Any:
+def add_guard(guards: list[Hook], function: Any, shadow: bool, hook: Callable[[Any], Hook]) -> Any:
     """The body of a `guard` decorator, which works with and without arguments."""
     if function is None:
-        return lambda function: add_guard(guards, function, shadow, offered, role)
-    guards.append(replace(Hook.of(function, offered, role), shadow=shadow))
+        return lambda function: add_guard(guards, function, shadow, hook)
+    guards.append(replace(hook(function), shadow=shadow))
     return function
 
 

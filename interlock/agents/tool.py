@@ -4,7 +4,6 @@ import inspect
 import json
 import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from typing import (
     TYPE_CHECKING,
@@ -24,7 +23,7 @@ from typing import (
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, TypeAdapter, create_model
 from pydantic_core import to_jsonable_python
 
-from interlock.agents.hooks import Hook, call
+from interlock.agents.hooks import Hook, add_guard, call
 from interlock.agents.quota import Meter, Quota
 from interlock.core import keys
 from interlock.core.errors import DefinitionError
@@ -142,10 +141,7 @@ class Tool(Generic[P, R]):
     def guard(self, /, *, shadow: bool) -> Callable[[F], F]: ...
     def guard(self, function: Any = None, /, *, shadow: bool = False) -> Any:
         """Add a rule. It returns `deny(...)`, `ask(...)` or None."""
-        if function is None:
-            return lambda function: self.guard(function, shadow=shadow)  # type: ignore[call-overload]
-        self.guards.append(replace(self._hook(function, "guard"), shadow=shadow))
-        return function
+        return add_guard(self.guards, function, shadow, lambda rule: self._hook(rule, "guard"))
 
     def verify(self, function: F) -> F:
         """Set the check that a result is true in the outside world. It returns a bool."""
