@@ -26,6 +26,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     drift_hours: int | None = Field(None, ge=1, le=24 * 365)
     task_queue: str = "interlock"
+    concurrency: int = Field(100, ge=1, le=10_000)
     pool_size: PositiveInt = 10
     webhook_url: SecretStr | None = None
     webhook_secret: SecretStr | None = None

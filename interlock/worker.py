@@ -1,6 +1,7 @@
 """A worker process that serves agents until it is told to stop."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import Sequence
@@ -14,10 +15,9 @@ from interlock.agents.agent import Agent
 from interlock.core.errors import InterlockError, Unreachable
 from interlock.journal.database import Journal
 from interlock.plugin import InterlockPlugin
-from interlock.settings import Servers
+from interlock.settings import Servers, Settings
 
 DRAIN = timedelta(seconds=30)
-_AT_ONCE = 500  # nearly all of them wait on a model or a target
 
 log = logging.getLogger("interlock")
 
@@ -37,25 +37,24 @@ def stop_event() -> asyncio.Event:
 
 
 async def serve(
-    agents: Sequence[Agent],
-    servers: Servers,
-    task_queue: str,
-    stop: asyncio.Event,
-    listen: str | None = None,
+    agents: Sequence[Agent], servers: Servers, settings: Settings, stop: asyncio.Event
 ) -> None:
-    """`listen` is the [HOST:]PORT for metrics and health checks."""
     plugin = InterlockPlugin(agents, database_url=servers.database_url)
     worker = Worker(
         await servers.temporal(),
-        task_queue=task_queue,
+        task_queue=settings.task_queue,
         plugins=[plugin],
         graceful_shutdown_timeout=DRAIN,
-        max_concurrent_activities=_AT_ONCE,
-        max_concurrent_local_activities=_AT_ONCE,
-        max_concurrent_workflow_tasks=_AT_ONCE,  # a local activity keeps its workflow task open
+        max_concurrent_activities=settings.concurrency,
+        max_concurrent_local_activities=settings.concurrency,
+        # A local activity keeps its workflow task open.
+        max_concurrent_workflow_tasks=max(settings.concurrency, 2),
     )
+    # What was imported stays for good, and most of what a step makes is gone by the next.
+    gc.freeze()
+    gc.set_threshold(20_000)
     async with AsyncExitStack() as exits:
-        if listen:
+        if listen := settings.worker_listen:
             from interlock.telemetry.health import listening  # imports the SDK
 
             probe = Journal(servers.database_url, 1)  # its own, so that load does not fail it

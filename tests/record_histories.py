@@ -86,6 +86,12 @@ async def test_repairs(world, serve, ledger):
         await save(world, "repairs", "reset")
 
 
+async def test_checks_as_activities_of_their_own(world, serve, ledger, monkeypatch):
+    monkeypatch.setattr("interlock.activities.definitions.RUN_ON_FOR", -1)
+    async with serve(agent([[call("look", order_id="A1"), PAY], "ok"], look, paying(ledger.url))):
+        await save(world, await world.start("agent", "go", id="checks-apart"))
+
+
 async def test_conversation(world, serve):
     async with serve(agent(["Hello."] * 40, conversational=True)):
         run = await world.start("agent", "hi", id="conversation")

@@ -24,7 +24,7 @@ from interlock.core import chain
 from interlock.core.findings import Walk
 from interlock.journal import audit
 from interlock.journal.database import Journal
-from interlock.journal.run import EventType
+from interlock.journal.events import EventType
 from interlock.testing import call
 from tests.support.payments import PAY, agent, paying
 from tests.support.processes import ROOT

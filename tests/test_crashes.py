@@ -117,9 +117,7 @@ async def test_the_acknowledgement_of_every_commit_is_lost(world, serve, ledger)
     write = paying(ledger.url, "write", retry=Retry(max_attempts=1))
     script = [call("nothing"), call("first", order_id="B2", cents=1), PAY, "paid", "bye"]
     payer = agent(script, idempotent, write, conversational=True, retry=Retry(max_attempts=1))
-    proxy = CommitDropper(
-        world.database_url, lambda sent: b"INTO interlock.workflow_events" in sent
-    )
+    proxy = CommitDropper(world.database_url, lambda sent: b'"event_type"' in sent)
     with proxy:
         async with serve(payer, database_url=proxy.url):
             run = await world.start("agent", "go")

@@ -8,7 +8,7 @@ import pytest
 
 from interlock import Price, Refused
 from interlock.core.machine import TRANSITIONS, Reason, Trigger
-from interlock.journal.run import EventType
+from interlock.journal.events import EventType
 from interlock.testing import ScriptedModel, call
 from tests.support.processes import ROOT, environment
 

@@ -70,7 +70,7 @@ async def test_history_reads_well_and_holds_no_content(world, serve, ledger, id)
         await world.handle(id).result()
     history = await world.handle(id).fetch_history()
     summaries = [json.loads(e.user_metadata.summary.data or "0") for e in history.events]
-    assert {"model · step 1", "guard pay · step 1", "pay · step 1"} <= set(summaries)
+    assert {"model · step 1", "pay · step 1", "model · step 2"} <= set(summaries)
     assert not any(b"PRIVATE" in event.SerializeToString() for event in history.events)
 
 

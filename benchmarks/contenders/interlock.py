@@ -13,7 +13,7 @@ from interlock import Agent, Client, Limits, ToolContext, tool
 from interlock.agents import model as model_layer
 from interlock.core.errors import Unreachable
 from interlock.journal.migrate import migrate
-from interlock.settings import Servers
+from interlock.settings import Servers, Settings
 from interlock.worker import serve as serve_agents
 
 
@@ -60,7 +60,8 @@ async def serve(setup: Setup) -> AsyncIterator[Runner]:
         return await _patiently(client.result, run_id)
 
     async with client, asyncio.TaskGroup() as tasks:
-        tasks.create_task(serve_agents(agents(setup), servers, setup.task_queue, stop))
+        settings = Settings(task_queue=setup.task_queue)
+        tasks.create_task(serve_agents(agents(setup), servers, settings, stop))
         while not await client.has_worker():
             await asyncio.sleep(0.1)
         yield Runner(run, resume)

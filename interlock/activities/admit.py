@@ -14,7 +14,7 @@ from interlock.activities.runtime import Runtime, run_id
 from interlock.agents import hooks
 from interlock.agents.agent import Agent
 from interlock.core import keys
-from interlock.core.errors import Refused
+from interlock.core.errors import NoSuchRun, Refused
 from interlock.core.machine import ENDED, Outcome, Phase, Trigger
 from interlock.core.payloads import MAX_JSON_BYTES, Report, Start
 from interlock.core.policy import seconds
@@ -22,7 +22,7 @@ from interlock.core.text import MAX_DEPTH, brief, clean, dumps, in_words, proble
 from interlock.core.transcript import Role
 from interlock.guardrails.redaction import redact
 from interlock.journal import forks, moves, registry
-from interlock.journal.run import NoSuchRun, Run
+from interlock.journal.run import Run
 from interlock.telemetry.interceptor import begin_trace
 
 _SHAPE = 'AgentRun takes one JSON object: {"agent": NAME, "input": ..., "principal": optional}.'
@@ -120,7 +120,7 @@ def _begin(
     else:
         _check_same(run, start)
         report = Report(state=_meet(run, execution).state)
-    run.flush()
+    run.save()
     return report
 
 

@@ -12,7 +12,7 @@ from interlock.core.keys import canonical
 from interlock.core.machine import Reason
 from interlock.core.policy import seconds
 from interlock.guardrails import schema
-from interlock.journal.run import Call
+from interlock.journal.calls import Call
 
 
 async def thaw(agent: Agent, tool: Tool[..., Any], call: Call) -> dict[str, Any]:

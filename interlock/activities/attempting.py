@@ -14,9 +14,10 @@ from interlock.core.machine import Reason
 from interlock.core.payloads import Report
 from interlock.core.policy import Limits, Policy
 from interlock.journal import attempts, moves
+from interlock.journal.calls import Call, key_of
 from interlock.journal.dead_letters import Trouble
 from interlock.journal.gates import Pause, patience
-from interlock.journal.run import Call, Run, key_of
+from interlock.journal.run import Run, model_key
 
 T = TypeVar("T")
 
@@ -82,7 +83,7 @@ def give_up(run: Run, move: Next, policy: Policy, call: Call | None) -> Report:
         detail = f"The call of {what} may or may not have been applied."
     elif move is Next.EXHAUSTED:
         reason = Reason.RETRIES_EXHAUSTED
-        last = attempts.load(run, key_of(call) if call else attempts.model_key(run))[-1]
+        last = attempts.load(run, key_of(call) if call else model_key(run))[-1]
         detail = f"The call of {what} got no further than attempt {last.number}: {_how(last)}."
         if backoff_left(last, run.now) > MAX_RETRY_AFTER:
             detail += " It was told to wait for over an hour."

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import partial
@@ -25,9 +26,10 @@ from interlock.activities.validate import validate
 from interlock.core.errors import Unreachable
 from interlock.core.machine import WORKING, Payload, Reason
 from interlock.core.payloads import Activity, Cue, Report
-from interlock.core.tasks import HOOKS_TIMEOUT
+from interlock.core.tasks import CHECKS, HOOKS_TIMEOUT, RUN_ON_FOR, task_for
 from interlock.journal import moves
 from interlock.journal.database import Moved
+from interlock.telemetry.interceptor import in_phase
 
 Step = Callable[[Runtime, Cue], Awaitable[Report]]
 
@@ -64,7 +66,7 @@ def define(runtime: Runtime) -> list[Callable[..., Any]]:
     return [
         admit_,
         receive_,
-        *(plain(name, partial(_step, step)) for name, step in _STEPS.items()),
+        *(plain(name, partial(_steps, step)) for name, step in _STEPS.items()),
         plain(Activity.CONCLUDE, conclude),
         plain(Activity.SURVEY, dead_letter.survey),
         plain(Activity.ALERT, dead_letter.alert),
@@ -72,11 +74,30 @@ def define(runtime: Runtime) -> list[Callable[..., Any]]:
     ]
 
 
-async def _step(step: Step, runtime: Runtime, sent: dict[str, Any]) -> Report:
-    cue = Cue.model_validate(sent)
+async def _steps(first: Step, runtime: Runtime, sent: dict[str, Any]) -> Report:
+    """Do a phase's work, and then the checks that follow it.
+
+    This worker has the run at hand, and an activity costs more than most checks do. Whatever is
+    not finished here, the workflow schedules as an activity of its own.
+    """
+    report = await _step(first, runtime, Cue.model_validate(sent))
+    stop = time.monotonic() + RUN_ON_FOR
+    while (state := report.reached) and state.phase in CHECKS:
+        if activity.is_cancelled() or time.monotonic() > stop:
+            break
+        try:
+            later = await _step(_STEPS[task_for(state).activity], runtime, Cue.of(state))
+        except (Later, Unreachable):
+            break
+        report = report.then(later)
+    return report
+
+
+async def _step(step: Step, runtime: Runtime, cue: Cue) -> Report:
+    limit = HOOKS_TIMEOUT if step in (guard, validate) else None
     try:
         try:
-            async with asyncio.timeout(HOOKS_TIMEOUT if step in (guard, validate) else None):
+            async with in_phase(cue), asyncio.timeout(limit):
                 return await step(runtime, cue)
         except TimeoutError:
             park = Park(Reason.HOOK_FAILED, f"The hooks took over {HOOKS_TIMEOUT} s in all.")

@@ -29,11 +29,11 @@ from interlock.core.payloads import Child, Cue, Report
 from interlock.core.policy import Policy, seconds
 from interlock.guardrails.feedback import Denial
 from interlock.journal import attempts, children, gates, ledger, moves, quotas, results
-from interlock.journal.database import stands_at
+from interlock.journal.calls import Call, key_of
 from interlock.journal.dead_letters import Trouble
 from interlock.journal.gates import Pause
 from interlock.journal.memory import Memory
-from interlock.journal.run import Call, Run, key_of
+from interlock.journal.run import Run
 from interlock.telemetry.context import during_attempt
 
 T = TypeVar("T")
@@ -71,7 +71,7 @@ async def execute(runtime: Runtime, cue: Cue) -> Report:
     for hold in holds:
         if isinstance(hold, BaseException):
             raise hold
-        if isinstance(hold, Report) and hold.outcome:
+        if isinstance(hold, Report) and hold.outcomes:
             return hold
         known.append(hold)
     return _answer(await runtime.at(cue, lambda run: _conclude(run, jobs, known)))
@@ -222,7 +222,7 @@ async def _save(
         results.save(run, job.call, token, job.policy, outcome)
         if isinstance(outcome, Fault):
             return attempting.next_move(run, key_of(job.call), job.policy)
-        only = cue and len(cue.slots) == 1 and stands_at(run, cue)
+        only = cue and len(cue.slots) == 1 and cue.matches(run.state)
         if only and run.calls()[job.call.slot].result is not None:
             return moves.advance(run, Outcome(trigger=Trigger.RETURNED))
         return None

@@ -11,8 +11,8 @@ from interlock.core.errors import ToolError, Unavailable
 from interlock.core.machine import Reason
 from interlock.core.text import clip
 from interlock.guardrails.redaction import redact
+from interlock.journal.calls import Call
 from interlock.journal.dead_letters import Trouble
-from interlock.journal.run import Call
 
 
 class Park(Exception):

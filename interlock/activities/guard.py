@@ -23,8 +23,9 @@ from interlock.core.payloads import Cue, Report
 from interlock.core.policy import seconds
 from interlock.guardrails.feedback import Denial
 from interlock.journal import approvals, attempts, moves
+from interlock.journal.calls import Call
 from interlock.journal.memory import Memory
-from interlock.journal.run import Call, Run
+from interlock.journal.run import Run
 
 # A cancel request is not delivered while a local activity runs, which matters after this long.
 _SLOW = 0.5

@@ -33,7 +33,7 @@ from interlock.journal.budgets import Exhausted
 from interlock.journal.dead_letters import Trouble
 from interlock.journal.gates import Pause
 from interlock.journal.memory import Memory
-from interlock.journal.run import Run
+from interlock.journal.run import Run, model_key
 from interlock.telemetry.context import during_attempt
 
 _FLAWS = {
@@ -67,7 +67,7 @@ async def reason(runtime: Runtime, cue: Cue) -> Report:
     if isinstance(turn, Report):
         return turn
 
-    key = attempts.model_key(turn.run)
+    key = model_key(turn.run)
     draft = Draft(key, token)
     async with draft.published(runtime) if turn.run.state.terms.stream else nullcontext():
         with during_attempt(turn.run, attempts.find(turn.run, key, token)):
@@ -107,20 +107,17 @@ async def _instructions(runtime: Runtime, cue: Cue) -> str | None:
 def _begin(
     runtime: Runtime, run: Run, token: str, built: str | None
 ) -> _Turn | Pause | Report | Later:
-    agent, key = runtime.agent(run), attempts.model_key(run)
+    agent, key = runtime.agent(run), model_key(run)
     instructions = agent.instructions if isinstance(agent.instructions, str) else built or ""
     memory, declared = runtime.memories.of(run), runtime.budgets(run)
-    routes = {
-        p.dependency: (p, m)
-        for p, m in zip(agent.policies, runtime.models[agent.name], strict=True)
-    }
+    routes = runtime.routes[agent.name]
     if mine := attempting.take_over(run, key, token):
         return _Turn(run, agent, memory, instructions, declared, *routes[mine.dependency or ""])
     if not (candidates := _candidates(run, agent, key)):
         return _after_failure(run, agent, key)
     memory, estimate = _fit(run, agent, memory), None
     if declared:
-        models, context = runtime.models[agent.name], run.get("context_tokens")
+        models, context = [m for _, m in routes.values()], run.get("context_tokens")
         estimate = pricing.estimate(
             agent, models, declared.values(), instructions, memory.window, context
         )

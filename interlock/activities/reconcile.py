@@ -13,7 +13,9 @@ from interlock.core.payloads import Cue, Report
 from interlock.core.policy import Policy
 from interlock.core.text import brief
 from interlock.journal import attempts, ledger
-from interlock.journal.run import EventType, Run, key_of
+from interlock.journal.calls import key_of
+from interlock.journal.events import EventType
+from interlock.journal.run import Run
 
 
 async def reconcile(

@@ -8,8 +8,9 @@ from interlock.core.text import dumps
 from interlock.core.transcript import Role
 from interlock.guardrails.feedback import Denial
 from interlock.journal import moves
+from interlock.journal.calls import Call
 from interlock.journal.dead_letters import Trouble
-from interlock.journal.run import Call, Run
+from interlock.journal.run import Run
 
 
 class Rejections:

@@ -19,8 +19,8 @@ from interlock.core.verdicts import Charge, Question
 from interlock.guardrails import feedback, schema
 from interlock.guardrails.feedback import Ask, Denial
 from interlock.guardrails.grounding import Evidence
+from interlock.journal.calls import Call
 from interlock.journal.memory import Memory
-from interlock.journal.run import Call
 
 
 @dataclass

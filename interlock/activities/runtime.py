@@ -25,11 +25,13 @@ from interlock.core.budget import Budget
 from interlock.core.errors import InterlockError
 from interlock.core.machine import Reason
 from interlock.core.payloads import READ_TOOL, Cue, SearchAttribute
+from interlock.core.policy import Policy
 from interlock.core.text import clean, dumps
 from interlock.journal import registry
+from interlock.journal.calls import Call
 from interlock.journal.database import Journal
 from interlock.journal.memory import Memories, Memory
-from interlock.journal.run import Call, Run
+from interlock.journal.run import Run
 
 T = TypeVar("T")
 
@@ -51,7 +53,8 @@ class Runtime:
         self.client = client
         self.task_queue = task_queue
         self.memories = Memories()
-        self.models: dict[str, list[Model]] = {}  # by agent: its model, then its fallbacks
+        # By agent and dependency: its model, then its fallbacks.
+        self.routes: dict[str, dict[str, tuple[Policy, Model]]] = {}
         self.searchable: tuple[str, ...] = ()
         self._deps: dict[Callable[[], Any] | None, Any] = {None: None}
         self._background: set[asyncio.Task[Any]] = set()
@@ -63,17 +66,18 @@ class Runtime:
         described = await self.client.workflow_service.describe_namespace(request, retry=True)
         self.namespace_id = described.namespace_info.id
         for agent in self.agents.values():
-            self.models[agent.name] = [
+            models = [
                 await stack.enter_async_context(model.resolve(agent, each))
                 for each in (agent.model, *agent.fallbacks)
             ]
+            routes = zip(agent.policies, models, strict=True)
+            self.routes[agent.name] = {route[0].dependency: route for route in routes}
             if agent.deps is not None and agent.deps not in self._deps:
                 self._deps[agent.deps] = await open_deps(stack, agent.name, agent.deps)
-            deps, first = self._deps[agent.deps], self.models[agent.name][0]
-            await listing.bind(stack, agent, deps, first)
+            await listing.bind(stack, agent, self._deps[agent.deps], models[0])
         for payer in self.agents.values():
             for name, agent in family([payer]).items():
-                for each in self.models[name]:
+                for _, each in self.routes[name].values():
                     pricing.check(agent, each, payer.budgets.values())
         self.searchable = tuple(
             [name.value for name in SearchAttribute if await self._registered(name)]

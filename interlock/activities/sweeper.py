@@ -22,6 +22,7 @@ from interlock.journal import children, moves, tallies, upkeep
 from interlock.journal.run import Run
 
 PERIOD = timedelta(seconds=2)
+_TALLY_PERIOD = timedelta(seconds=5)  # whoever reads the statistics counts the rest
 _RPC_TIMEOUT = timedelta(seconds=5)
 _LISTING_LAG = timedelta(minutes=1)
 _REMIND = 300  # seconds, in case someone terminated a queue's workflow
@@ -39,11 +40,11 @@ class Sweeper:
     async def run(self) -> None:
         async with asyncio.TaskGroup() as loops:
             urgent = (self._runtime.register, self._wake, self._tell_queues, self._close)
-            loops.create_task(self._repeat(*urgent, self._cancel_orphans))
+            loops.create_task(self._repeat(PERIOD, *urgent, self._cancel_orphans))
             # Apart, so that a backlog of events or a slow webhook never keeps a run asleep.
-            loops.create_task(self._repeat(self._tally, self._check_drift))
+            loops.create_task(self._repeat(_TALLY_PERIOD, self._tally, self._check_drift))
 
-    async def _repeat(self, *chores: Callable[[], Awaitable[None]]) -> None:
+    async def _repeat(self, period: timedelta, *chores: Callable[[], Awaitable[None]]) -> None:
         # A query that is cancelled on a dead connection can raise an outage instead.
         while not cast(asyncio.Task[None], asyncio.current_task()).cancelling():
             for chore in chores:
@@ -54,7 +55,7 @@ class Sweeper:
                     break
                 except Exception as error:
                     log.error("The sweeper failed: %s", faults.describe(error)["traceback"])
-            await asyncio.sleep(PERIOD.total_seconds())
+            await asyncio.sleep(period.total_seconds())
 
     async def _wake(self) -> None:
         """Signal runs that moved in the journal, in case whoever moved them did not."""

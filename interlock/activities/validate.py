@@ -26,9 +26,11 @@ from interlock.guardrails.feedback import Denial
 from interlock.guardrails.grounding import Evidence
 from interlock.guardrails.redaction import redact
 from interlock.journal import attempts, moves
+from interlock.journal.calls import Call, key_of
 from interlock.journal.dead_letters import Trouble
+from interlock.journal.events import EventType
 from interlock.journal.memory import Memory
-from interlock.journal.run import Call, EventType, Run, key_of
+from interlock.journal.run import Run
 
 _STALLING = "You are repeating calls whose results do not change. Do something else, or answer."
 

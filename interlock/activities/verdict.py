@@ -14,7 +14,9 @@ from interlock.core.verdicts import FORK, REPEAT, Charge
 from interlock.guardrails import feedback
 from interlock.guardrails.feedback import Ask, Denial
 from interlock.journal import approvals, ledger, quotas
-from interlock.journal.run import Call, EventType, Run
+from interlock.journal.calls import Call, key_of
+from interlock.journal.events import EventType
+from interlock.journal.run import Run
 from interlock.journal.tables import AnyRow
 
 _FROZEN = ("arguments", "digest", "key", "identity", "effect", "charges", "hearsay")
@@ -114,6 +116,8 @@ def enter(run: Run, agent: Agent, verdict: Verdict) -> None:
     if verdict.denial:
         about |= {"rule": None if approval else ruling.rule, **verdict.denial.words()}
     elif verdict.kind != "ask":
+        if call.key is None and not call.edited:  # an edit may lead back to an earlier key
+            run.attempts[key_of(frozen)] = []
         vars(call).update({name: getattr(frozen, name) for name in _FROZEN})
     if holder and verdict.kind == "repeat":
         call.result, call.result_at = holder.result, holder.result_at

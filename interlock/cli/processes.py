@@ -56,7 +56,7 @@ def dev(app: Annotated[str | None, typer.Argument(help=APP)] = None, listen: Lis
             else:
                 output.say("Commands in this folder use these servers. Ctrl-C stops them.")
             if agents:
-                await serve(agents, servers, settings.task_queue, stop, settings.worker_listen)
+                await serve(agents, servers, settings, stop)
             else:
                 await stop.wait()
 
@@ -78,7 +78,7 @@ def worker(app: App, listen: Listen = None) -> None:
         stop = stop_event()
         async with AsyncExitStack() as exits:
             servers = await find_servers(settings, exits)
-            await serve(agents, servers, settings.task_queue, stop, settings.worker_listen)
+            await serve(agents, servers, settings, stop)
 
     log_to_stderr(settings.log_format, settings.log_level)
     asyncio.run(run())

@@ -26,7 +26,15 @@ from interlock.client.dlq import DeadLetters
 from interlock.client.replay import Replayed, replay_live
 from interlock.client.stats import Stats
 from interlock.core import keys
-from interlock.core.errors import IdInUse, InterlockError, Invalid, Refused, RunFailed, RunParked
+from interlock.core.errors import (
+    IdInUse,
+    InterlockError,
+    Invalid,
+    NoSuchRun,
+    Refused,
+    RunFailed,
+    RunParked,
+)
 from interlock.core.machine import ENDED, Phase
 from interlock.core.payloads import (
     MAX_JSON_BYTES,
@@ -44,7 +52,7 @@ from interlock.journal.chunks import Chunk
 from interlock.journal.database import NoJournal
 from interlock.journal.feed import Update
 from interlock.journal.registry import AgentInfo
-from interlock.journal.run import NoSuchRun, Run
+from interlock.journal.run import Run
 from interlock.journal.views import Backtest, Event, RunInfo
 from interlock.settings import Servers, find_servers, read_settings
 

@@ -10,11 +10,11 @@ from temporalio.client import Client as Temporal
 
 from interlock.client import witness
 from interlock.client.witness import Testimony
+from interlock.core.errors import NoSuchRun
 from interlock.core.findings import Finding, Kind, Walk
 from interlock.core.payloads import Principal, Start
 from interlock.journal import audit
 from interlock.journal.database import Journal
-from interlock.journal.run import NoSuchRun
 from interlock.journal.tables import AnyRow
 
 _RUNS = 50  # to one listing

@@ -79,7 +79,7 @@ async def _read(temporal: Temporal, run_id: str, execution: str, testimony: Test
             if head:
                 admitted = True
                 testimony.heads.setdefault(int(head[1]), set()).add(head[2])
-            if head and answer.get("outcome"):
+            if head and answer.get("outcomes"):
                 at = event.event_time.ToDatetime(UTC)
                 testimony.moved_at = max(at, testimony.moved_at or at)
     for given in await _decode(temporal, run_id, argument) if admitted else ():

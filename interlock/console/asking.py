@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from interlock.client import Client, RunInfo
 from interlock.console.tokens import Caller, Role
+from interlock.core.errors import NoSuchRun
 from interlock.core.text import clean
-from interlock.journal.run import NoSuchRun
 
 T = TypeVar("T")
 

@@ -11,8 +11,6 @@ from starlette.responses import JSONResponse
 
 from interlock.core.errors import IdInUse, InterlockError, Invalid, NotFound, Refused
 from interlock.core.text import clean, clip, in_words
-from interlock.journal.approvals import NoSuchApproval
-from interlock.journal.run import NoSuchRun
 
 log = logging.getLogger("interlock")
 
@@ -61,7 +59,7 @@ def describe(error: Exception) -> tuple[int, Problem]:
             status, message = 422, f"Correct the request. {in_words(fields)}."
         case Invalid():
             status, message = 422, str(error)
-        case NotFound() | NoSuchRun() | NoSuchApproval():
+        case NotFound():
             status, message = 404, str(error)
         case IdInUse():
             status, message = (

@@ -41,6 +41,11 @@ class NotFound(Refused):
     """What the request names does not exist."""
 
 
+class NoSuchRun(NotFound):
+    def __init__(self, run_id: str) -> None:
+        super().__init__(f"There is no run {run_id!r} in the journal. See `interlock runs list`.")
+
+
 class IdInUse(Refused):
     """The id belongs to another run or message."""
 

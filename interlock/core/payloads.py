@@ -92,6 +92,14 @@ class Cue(Payload):
     slots: tuple[int, ...] = ()
     closed: str = ""  # the id of a child workflow that has just closed
 
+    @classmethod
+    def of(cls, state: State, closed: str = "") -> "Cue":
+        slots = state.batch.slots if state.batch else ()
+        return cls(position=state.position, phase=state.phase, slots=slots, closed=closed)
+
+    def matches(self, state: State) -> bool:
+        return (state.position, state.phase) == (self.position, self.phase)
+
 
 class Child(Payload):
     """A sub-agent's run, for the workflow to start and wait for."""
@@ -101,9 +109,10 @@ class Child(Payload):
 
 
 class Report(Payload):
-    """An activity's answer. With neither outcome nor state, there is nothing to do yet."""
+    """An activity's answer. With neither outcomes nor state, there is nothing to do yet."""
 
-    outcome: Outcome | None = None
+    outcomes: tuple[Outcome, ...] = ()
+    reached: State | None = Field(default=None, exclude=True)  # the workflow works it out itself
     # The journal is ahead: after a lost completion, a reset, or an operator's decision.
     state: State | None = None
     child: Child | None = None
@@ -111,6 +120,11 @@ class Report(Payload):
     why: str = ""
     # "seq:hash" of the run's latest event, for history to keep where no database user can edit it.
     head: str = ""
+
+    def then(self, later: "Report") -> "Report":
+        """As one answer, with that of the next phase."""
+        both = {"outcomes": self.outcomes + later.outcomes, "head": later.head or self.head}
+        return later.model_copy(update=both)
 
 
 class Conclusion(Payload):

@@ -12,6 +12,9 @@ HEARTBEAT_TIMEOUT = 6
 _GRACE = 600
 # For all the hooks of one guardrail or validation: the run parks before Temporal steps in.
 HOOKS_TIMEOUT = _GRACE - 60
+# Checks run on in the activity before them, for so many seconds and then to the end of a phase.
+RUN_ON_FOR = 5
+CHECKS = (Phase.GUARDRAIL, Phase.VALIDATING)
 # Temporal's attempts include those that the journal does not count, such as during an outage.
 _SPARE_ATTEMPTS = 3
 

@@ -12,40 +12,42 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from interlock.core.errors import Refused
+from interlock.core.errors import NotFound, Refused
 from interlock.core.text import clean
 from interlock.core.verdicts import Question
-from interlock.journal.run import Call, EventType, Run
+from interlock.journal.calls import Call
+from interlock.journal.events import EventType
+from interlock.journal.run import Run
 from interlock.journal.tables import AnyRow, approvals
 
 
-class NoSuchApproval(Refused):
+class NoSuchApproval(NotFound):
     def __init__(self, id: str) -> None:
         super().__init__(f"There is no approval {id!r}. See `interlock approvals list`.")
 
 
-def of(run: Run, *conditions: Any) -> list[AnyRow]:
-    """Oldest first."""
+def of(run: Run, **columns: Any) -> list[AnyRow]:
+    """Those with these values, oldest first."""
     if not run.get("asked"):
         return []
-    mine = select(approvals).where(approvals.c.run_id == run.id, *conditions)
+    mine = select(approvals).filter_by(run_id=run.id, **columns)
     return list(run.db.execute(mine.order_by(approvals.c.created_at, approvals.c.slot)))
 
 
 def pending(run: Run) -> list[AnyRow]:
-    return of(run, approvals.c.status == "pending")
+    return of(run, status="pending")
 
 
 def latest(run: Run, call: Call) -> AnyRow | None:
     """For this very call, as it is written now."""
-    found = of(run, *_at(call), approvals.c.binding == _binding(call))
+    found = of(run, **_at(call), binding=_binding(call))
     return found[-1] if found else None
 
 
 def denial(run: Run, call: Call) -> AnyRow | None:
     """A person's no to this call, or to the same one earlier in the run."""
-    same = (approvals.c.digest == call.digest) | (approvals.c.binding == _binding(call))
-    found = of(run, approvals.c.status == "denied", approvals.c.tool == call.tool, same)
+    denied = of(run, status="denied", tool=call.tool)
+    found = [x for x in denied if x.digest == call.digest or x.binding == _binding(call)]
     return found[-1] if found else None
 
 
@@ -78,7 +80,7 @@ def request(run: Run, call: Call, questions: list[Question], ttl: float) -> str:
 
 
 def decide(run: Run, id: str, approve: bool, by: str, why: str, changes: dict[str, Any]) -> None:
-    [approval] = of(run, approvals.c.id == id)
+    [approval] = of(run, id=id)
     if approval.status != "pending":
         raise Refused(
             f"Approval {id} was already decided: {approval.status} by {approval.decided_by} "
@@ -115,7 +117,7 @@ def expire(run: Run) -> None:
 
 def withdraw(run: Run, call: Call | None = None) -> None:
     """Take out of the inbox what no longer needs an answer: one call's, or all."""
-    for approval in of(run, approvals.c.status == "pending", *(_at(call) if call else ())):
+    for approval in of(run, status="pending", **(_at(call) if call else {})):
         _close(run, approval, "withdrawn")
 
 
@@ -150,8 +152,8 @@ def _close(
     )
 
 
-def _at(call: Call) -> tuple[Any, ...]:
-    return approvals.c.step == call.step, approvals.c.slot == call.slot
+def _at(call: Call) -> dict[str, int]:
+    return {"step": call.step, "slot": call.slot}
 
 
 def _binding(call: Call) -> str:

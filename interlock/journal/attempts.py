@@ -22,7 +22,9 @@ from interlock.core.keys import child_id
 from interlock.core.policy import Policy
 from interlock.core.text import brief, clean
 from interlock.journal import budgets, chunks
-from interlock.journal.run import Call, EventType, Run, key_of
+from interlock.journal.calls import Call, key_of
+from interlock.journal.events import EventType
+from interlock.journal.run import Run
 from interlock.journal.tables import attempts
 
 _LOAD = (
@@ -30,8 +32,6 @@ _LOAD = (
     .where(attempts.c.run_id == bindparam("run"), attempts.c.key == bindparam("of"))
     .order_by(attempts.c.number)
 )
-_ADD = attempts.insert()
-_UPDATE = attempts.update().where(attempts.c.token == bindparam("of"))
 _LOST = Fault(Ending.LOST, {"message": "no outcome: the worker died, stalled or was told to stop"})
 CHILD = "child:"  # begins the token of an attempt that is a sub-agent's run
 _YEAR = 365 * 86400
@@ -39,11 +39,6 @@ _YEAR = 365 * 86400
 
 def worker_name() -> str:
     return f"{os.getpid()}@{socket.gethostname()}"
-
-
-def model_key(run: Run) -> str:
-    """What the attempts at the run's next model call are filed under."""
-    return f"model:{run.state.step + 1}"
 
 
 def load(run: Run, key: str) -> list[Attempt]:
@@ -68,7 +63,7 @@ def start(
     run: Run, key: str, token: str, policy: Policy, dispatched_at: datetime, call: Call | None
 ) -> Attempt:
     attempt = _new(run, key, token, policy, dispatched_at, call.tool if call else None)
-    run.write(_ADD, {"run_id": run.id, **vars(attempt)})
+    _change(run, attempt)
     about = {"attempt": attempt.number, "worker": attempt.worker}
     if call:
         about |= {"idempotency_key": key, "effect": call.effect}
@@ -130,7 +125,7 @@ def look_up(
         if fault:
             attempt.ending, attempt.error = fault.ending, clean(run.mask.scrub(fault.error))
             attempt.retry_at = _retry_at(run, attempt, policy, fault)
-        run.write(_ADD, {"run_id": run.id, **vars(attempt)})
+        _change(run, attempt)
     if attempt.retry_at is None or _tries(run, key) >= policy.retry.max_attempts:
         return known is None, None
     return known is None, min(max(backoff_left(attempt, run.now), 0.001), MAX_RETRY_AFTER)
@@ -183,4 +178,4 @@ def _end(
 
 def _change(run: Run, attempt: Attempt, **changes: Any) -> None:
     vars(attempt).update(changes)
-    run.write(_UPDATE, changes | {"of": attempt.token})
+    run.stage("attempts", attempt.token, vars(attempt))

@@ -11,7 +11,8 @@ from interlock.core.machine import ENDED, State
 from interlock.core.policy import Policy, Retry
 from interlock.core.text import dumps
 from interlock.journal import attempts, results
-from interlock.journal.run import Call, Run
+from interlock.journal.calls import Call
+from interlock.journal.run import Run
 from interlock.journal.tables import effects, runs
 
 _UNSTARTED = Fault(

@@ -7,16 +7,15 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, bindparam, select
 
 from interlock.core.attempts import Attempt
-from interlock.core.errors import Invalid
+from interlock.core.errors import Invalid, NoSuchRun
 from interlock.core.text import clean
-from interlock.journal.run import NoSuchRun, Run
+from interlock.journal.run import Run
 from interlock.journal.tables import chunks, runs
 
 PAGE = 500
 
 Kind = Literal["text", "done", "abandoned"]
 
-_ADD = chunks.insert()
 _LAST = select(chunks.c.upto).where(
     chunks.c.run_id == bindparam("run"), chunks.c.seq == bindparam("at")
 )
@@ -55,6 +54,6 @@ def read(db: Connection, run_id: str, cursor: str) -> tuple[list[Chunk], bool]:
 
 def _add(run: Run, attempt: Attempt, kind: Kind, text: str, upto: int) -> None:
     run.set(chunks=run.get("chunks") + 1)
-    place = {"run_id": run.id, "seq": run.get("chunks"), "step": run.state.step + 1}
+    place = {"seq": run.get("chunks"), "step": run.state.step + 1}
     about = {"attempt": attempt.number, "kind": kind, "text": clean(text), "upto": upto}
-    run.write(_ADD, place | about)
+    run.stage("chunks", place["seq"], place | about)

@@ -6,25 +6,26 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from psycopg.errors import UndefinedTable
-from sqlalchemy import URL, Connection, exc, make_url, select
+from psycopg.errors import SerializationFailure, UndefinedTable
+from psycopg.pq import TransactionStatus
+from sqlalchemy import URL, Connection, exc, make_url
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.util import greenlet_spawn
 
 from interlock.core.errors import InterlockError, Unreachable
 from interlock.core.machine import State
 from interlock.core.payloads import Cue
-from interlock.journal import bundles
-from interlock.journal.bundles import BEGIN, COMMIT
+from interlock.journal import store
 from interlock.journal.recent import Recent
-from interlock.journal.run import STALL_LIMIT, NeedsTheJournal, Run
+from interlock.journal.run import NeedsTheJournal, Run
 
 T = TypeVar("T")
 
 # Called after a commit, with a run and its events that no worker has seen. It must not raise.
 Observer = Callable[[Run, list[dict[str, Any]]], None]
 
-_LIMIT = select(STALL_LIMIT)
+# Looking at an image of up to so many seconds is like having read the run at that commit.
+_FRESH = 1
 
 CONNECT_ARGS = {
     "prepare_threshold": None,  # prepared statements are session state, which PgBouncer drops
@@ -56,7 +57,8 @@ class Journal:
         self._engine = create_async_engine(
             self._url,
             connect_args=CONNECT_ARGS,
-            isolation_level="AUTOCOMMIT",  # we send BEGIN ourselves, with the first statement
+            isolation_level="AUTOCOMMIT",  # most transactions are one statement, and need no BEGIN
+            skip_autocommit_rollback=True,  # the pool logs an error if it is cancelled in that
             pool_size=pool_size,
             max_overflow=0,
             hide_parameters=True,
@@ -73,9 +75,9 @@ class Journal:
 
         def limited(db: Connection) -> T:
             with _checking():
-                bundles.send(db, BEGIN, (_LIMIT, {}))
+                store.begin(db)
             value = work(db)
-            bundles.send(db, COMMIT)
+            db.exec_driver_sql("COMMIT")
             return value
 
         return await self._transact(limited, patience)
@@ -102,32 +104,56 @@ class Journal:
             pause = min(2 * pause, 1)
 
     async def _once(self, work: Callable[[Connection], T]) -> T:
-        flushed: list[Run] = []
+        saved: list[Run] = []
 
         def connected() -> T:
-            with self._engine.sync_engine.connect() as db:  # the pool rolls back what is left open
-                db.info.update(flushed=flushed, observed=self.observer is not None)
-                return work(db)
+            with self._engine.sync_engine.connect() as db:
+                db.info.update(saved=saved, observed=self.observer is not None)
+                try:
+                    return work(db)
+                finally:
+                    _roll_back(db)
 
         # One greenlet for all of it: AsyncConnection would start four, and a task.
         value = await greenlet_spawn(connected)
-        for run in flushed:
+        for run in saved:
             self._recent.keep(run)
             if self.observer and run.news:
                 self.observer(run, run.news)
         return value
 
     async def update(self, run_id: str, work: Callable[[Run], T], patience: float = 0) -> T:
-        """Run `work` on a locked run."""
+        """Run `work` on a run and save it, as if nothing else touched the run meanwhile.
 
-        def locked(db: Connection) -> T:
-            with _checking():
-                run = Run.lock(db, run_id, self._recent.take(run_id), BEGIN)
+        It is first tried with no lock. If that was too hopeful, it is run again under the lock.
+        """
+
+        def done(db: Connection, run: Run) -> T:
             value = work(run)
-            run.flush(commit=True)
+            run.save()
+            if run.locked:
+                db.exec_driver_sql("COMMIT")
             return value
 
-        return await self._transact(locked, patience)
+        def hopeful(db: Connection) -> T:
+            # With an image the commit is the first round trip, and may meet a dead connection.
+            image = self._recent.get(run_id) if patience else None
+            self._recent.forget(run_id)
+            with _checking():
+                run = Run.of_image(db, image) if image else Run(db, store.load(db, run_id, False))
+            try:
+                return done(db, run)
+            except exc.DBAPIError as error:
+                if not isinstance(error.orig, SerializationFailure):  # a strict default isolation
+                    raise
+            except Exception:
+                if run.locked:  # else it may come of a stale view
+                    raise
+            _roll_back(db)
+            store.begin(db)
+            return done(db, Run.lock(db, run_id))
+
+        return await self._transact(hopeful, patience)
 
     async def at(self, run_id: str, cue: Cue, work: Callable[[Run], T], patience: float = 3) -> T:
         """Run `work` only if the run stands where the workflow thinks.
@@ -137,26 +163,29 @@ class Journal:
         """
 
         def checked(run: Run) -> T:
-            if not stands_at(run, cue):
+            if not cue.matches(run.state):
                 raise Moved(run.state)
             return work(run)
 
+        if (image := self._recent.get(run_id)) and not cue.matches(image.state):
+            self._recent.forget(run_id)  # most likely, another worker has moved it
         return await self.update(run_id, checked, patience)
 
     async def look(self, run_id: str, cue: Cue, work: Callable[[Run], T]) -> T:
         """`at` for work that mostly just reads. Whoever acts on it must check again, with `at`."""
-        if image := self._recent.fresh(run_id):
-            run = Run(None, image.row, image)
+        if (image := self._recent.get(run_id, _FRESH)) and cue.matches(image.state):
+            run = Run.of_image(None, image)
             with suppress(NeedsTheJournal):
-                if stands_at(run, cue):
-                    value = work(run)
-                    if not run.changed:
-                        return value
+                value = work(run)
+                if not run.changed:
+                    return value
         return await self.at(run_id, cue, work)
 
 
-def stands_at(run: Run, cue: Cue) -> bool:
-    return (run.state.position, run.state.phase) == (cue.position, cue.phase)
+def _roll_back(db: Connection) -> None:
+    driver: Any = None if db.invalidated else db.connection.driver_connection
+    if driver and driver.pgconn.transaction_status != TransactionStatus.IDLE:
+        db.exec_driver_sql("ROLLBACK")
 
 
 class _Dropped(Exception):

@@ -12,7 +12,9 @@ from interlock.core.payloads import safe_name
 from interlock.core.text import brief, clean, clip, dumps
 from interlock.journal import attempts
 from interlock.journal.budgets import Exhausted
-from interlock.journal.run import Call, EventType, Run
+from interlock.journal.calls import Call
+from interlock.journal.events import EventType
+from interlock.journal.run import Run, model_key
 from interlock.journal.tables import AnyRow, dead_letters
 
 _OF_AN_OUTAGE = (Reason.RETRIES_EXHAUSTED, Reason.DEPENDENCY_DOWN)
@@ -36,7 +38,7 @@ def write(run: Run, reason: Reason, trouble: Trouble) -> None:
     # Whatever the trouble, a write in doubt can be resolved only through a letter that names it.
     doubtful = (call for call in run.open_calls() if attempts.in_doubt(run, call))
     call, state = trouble.call or next(doubtful, None), run.state
-    key = call.key if call else attempts.model_key(run)
+    key = call.key if call else model_key(run)
     tried = attempts.load(run, key) if key else []
     snapshot = {
         "detail": trouble.detail,

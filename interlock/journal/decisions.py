@@ -13,7 +13,9 @@ from interlock.core.machine import ENDED, Outcome, Reason, Trigger
 from interlock.core.payloads import OUTPUT_TOOL
 from interlock.core.text import brief, clean, dumps
 from interlock.journal import approvals, attempts, budgets, dead_letters, ledger, moves
-from interlock.journal.run import Call, EventType, Run, key_of
+from interlock.journal.calls import Call, key_of
+from interlock.journal.events import EventType
+from interlock.journal.run import Run
 from interlock.journal.tables import AnyRow
 
 

@@ -4,11 +4,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, func, literal, select
 
-from interlock.core.errors import Refused
+from interlock.core.errors import NoSuchRun, Refused
 from interlock.core.payloads import Fork
 from interlock.core.text import clean
 from interlock.core.transcript import Role
-from interlock.journal.run import EventType, NoSuchRun, Run
+from interlock.journal.events import EventType
+from interlock.journal.run import Run
 from interlock.journal.tables import AnyRow, calls, runs, transcript
 
 

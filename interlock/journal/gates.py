@@ -83,7 +83,7 @@ def _throttle(run: Run, policy: Policy, tool: str) -> Pause | None:
 
 
 def _read(run: Run, policy: Policy) -> Breaker:
-    if policy.dependency not in run.troubled:
+    if policy.dependency not in run.row.troubled:
         return Breaker()
     return Breaker(*run.read(_READ, of=policy.dependency)[0])
 

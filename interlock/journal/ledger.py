@@ -11,11 +11,11 @@ from interlock.core.attempts import Ending, doubtful
 from interlock.core.keys import child_id, encode, identity_after
 from interlock.core.transcript import Role
 from interlock.journal import attempts, quotas
-from interlock.journal.run import Call, Run, key_of
+from interlock.journal.calls import Call, key_of
+from interlock.journal.run import Run
 from interlock.journal.tables import AnyRow, calls, effects, runs, transcript
 
 _CLAIM = insert(effects).on_conflict_do_nothing().returning(effects.c.key)
-_MARK = effects.update().where(effects.c.key == bindparam("of"))
 _CLAIMS = select(
     effects, calls.c.digest, calls.c.result, calls.c.result_at, calls.c.verified
 ).outerjoin(calls, and_(*(calls.c[n] == effects.c[n] for n in ("run_id", "step", "slot", "key"))))
@@ -83,9 +83,12 @@ def claim(run: Run, call: Call) -> bool:
         "created_at": run.now,
         "updated_at": run.now,
     }
-    if run.db.execute(_CLAIM, row).first() is None:
+    if not (run.locked or call.charges):
+        run.stage("claims", call.key, row)  # if it is taken, this is all done again under the lock
+    elif run.db.execute(_CLAIM, row).first() is None:
         quotas.date(run, call, False)
-        return run.db.execute(_MARK, _marked(run, call, "in_flight")).rowcount == 1
+        mine = effects.update().where(effects.c.key == call.key)
+        return run.db.execute(mine.values(status="in_flight", updated_at=run.now)).rowcount == 1
     quotas.add(run, call)
     return True
 
@@ -105,8 +108,4 @@ def settle(run: Run, call: Call) -> None:
 
 def _mark(run: Run, call: Call, status: str) -> None:
     quotas.date(run, call, status == "applied")
-    run.write(_MARK, _marked(run, call, status))
-
-
-def _marked(run: Run, call: Call, status: str) -> dict[str, object]:
-    return {"of": call.key, "status": status, "updated_at": run.now}
+    run.stage("marks", call.key, {"key": call.key, "status": status, "updated_at": run.now})

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, and_, bindparam, func, select
+from sqlalchemy import and_, bindparam, func, select
 
 from interlock.core import compaction
 from interlock.core.transcript import READ_ON, Entry, Fact, Role
-from interlock.journal.run import Call, Run
+from interlock.journal.calls import Call
+from interlock.journal.run import Run
 from interlock.journal.tables import calls, runs, transcript
 
 _MAX_CHARS = 64_000_000
 _OVERHEAD = 1200  # of an entry in memory, roughly
 
-_ORIGIN = select(runs.c.input, runs.c.parent_id).where(runs.c.id == bindparam("run"))
+_ORIGIN = select(*runs.c["input", "parent_id", "entries"]).where(runs.c.id == bindparam("run"))
 _TAIL = (
     select(
         transcript.c.role,
@@ -38,7 +39,8 @@ _TAIL = (
             *(calls.c[n] == transcript.c[n] for n in ("run_id", "step", "slot")), calls.c.verified
         ),
     )
-    .where(transcript.c.run_id == bindparam("run"), transcript.c.seq > bindparam("known"))
+    .where(transcript.c.run_id == bindparam("run"))
+    .where(transcript.c.seq > bindparam("known"), transcript.c.seq <= bindparam("upto"))
     .order_by(transcript.c.seq)
 )
 
@@ -107,15 +109,15 @@ class Memories:
         self._chars = 0
 
     def of(self, run: Run) -> Memory:
-        """What the run had said and learnt when it was locked."""
+        """What the run had said and learnt before this transaction."""
         memory = self._runs.get(run.id)
         if memory is None or len(memory.transcript) > run.row.entries:
-            memory = _recall(run.db, run.id)
+            memory = _recall(run, run.id)
         missing = run.row.entries - len(memory.transcript)
-        if missing > len(run.said):
-            memory = _catch_up(run.db, run.id, memory)
+        if missing > len(run.tail):
+            memory = _catch_up(run, run.id, memory, run.row.entries)
         elif missing:
-            memory = memory.after(run.said[-missing:])
+            memory = memory.after(run.tail[-missing:])
         self.forget(run.id)
         self._runs[run.id] = memory
         self._chars += memory.chars
@@ -128,15 +130,16 @@ class Memories:
             self._chars -= memory.chars
 
 
-def _recall(db: Connection, run_id: str) -> Memory:
-    input, parent_id = db.execute(_ORIGIN, {"run": run_id}).one()
-    parent = None if parent_id is None else _recall(db, parent_id)
+def _recall(run: Run, of: str) -> Memory:
+    """`of` is the run's id, or an ancestor's."""
+    [(input, parent_id, entries)] = run.read(_ORIGIN, run=of)
+    parent = None if parent_id is None else _recall(run, parent_id)
     empty = Memory(input, parent=parent, chars=parent.chars if parent else 0)
-    return _catch_up(db, run_id, empty)
+    return _catch_up(run, of, empty, run.row.entries if of == run.id else entries)
 
 
-def _catch_up(db: Connection, run_id: str, memory: Memory) -> Memory:
-    rows = db.execute(_TAIL, {"run": run_id, "known": len(memory.transcript)})
+def _catch_up(run: Run, of: str, memory: Memory, upto: int) -> Memory:
+    rows = run.read(_TAIL, run=of, known=len(memory.transcript), upto=upto)
     return memory.after(
         [(Entry(Role(r.role), r.slot, r.body), Fact._make(r[3:]) if r.tool else None) for r in rows]
     )

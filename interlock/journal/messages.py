@@ -7,7 +7,8 @@ from sqlalchemy import Connection, select
 from interlock.core.machine import ENDED
 from interlock.core.payloads import MAX_JSON_BYTES
 from interlock.core.text import brief, dumps
-from interlock.journal.run import EventType, Run
+from interlock.journal.events import EventType
+from interlock.journal.run import Run
 from interlock.journal.tables import AnyRow, messages
 
 CLOSE = ""  # the id of the close request, which no message can have

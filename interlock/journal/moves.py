@@ -6,8 +6,10 @@ from interlock.core import machine
 from interlock.core.machine import ENDED, WORKING, Failure, Outcome, Phase, Reason, Trigger
 from interlock.core.payloads import Report, safe_name
 from interlock.journal import approvals, attempts, dead_letters, ledger, messages
+from interlock.journal.calls import Call, key_of
 from interlock.journal.dead_letters import Trouble
-from interlock.journal.run import Call, EventType, Run, key_of
+from interlock.journal.events import EventType
+from interlock.journal.run import Run, model_key
 
 _COARSE = {Phase.COMPLETED: "completed", Phase.FAILED: "failed", Phase.CANCELLED: "failed"}
 
@@ -30,7 +32,7 @@ def advance(
         outcome = outcome.model_copy(update={"calls": names})
     after = run.state = machine.advance(before, outcome)
 
-    old, new = before.wire(), after.wire()
+    old, new = run.get("context_snapshot"), after.wire()
     delta = {name: new.get(name) for name in old | new if old.get(name) != new.get(name)}
     run.record(
         EventType.TRANSITION,
@@ -68,7 +70,7 @@ def advance(
         approvals.withdraw(run)
     # Not after every move: it would be a fifth of the history.
     witnessed = after.phase not in WORKING or before.phase is Phase.EXECUTING
-    return Report(outcome=outcome, head=run.head if witnessed else "")
+    return Report(outcomes=(outcome,), reached=after, head=run.head if witnessed else "")
 
 
 def follow_approval(run: Run) -> Report | None:
@@ -87,7 +89,7 @@ def park(run: Run, reason: Reason, trouble: Trouble) -> Report:
 
 def stop(run: Run, type: str, message: str, by: str = "interlock") -> Report:
     """End a run early. A write that may have landed keeps its claim and an open dead letter."""
-    attempts.give_up_on(run, attempts.model_key(run))
+    attempts.give_up_on(run, model_key(run))
     unknown = None
     for call in run.open_calls():
         if call.key and attempts.give_up_on(run, key_of(call)):

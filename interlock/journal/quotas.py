@@ -12,7 +12,8 @@ from sqlalchemy import func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from interlock.core.verdicts import Charge
-from interlock.journal.run import Call, Run
+from interlock.journal.calls import Call
+from interlock.journal.run import Run
 from interlock.journal.tables import charges
 
 

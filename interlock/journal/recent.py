@@ -2,14 +2,13 @@
 
 import time
 from collections import OrderedDict
+from datetime import timedelta
 
 from interlock.core.machine import WORKING
 from interlock.journal.run import Image, Run
 
 _KEEP = 60
 _MAX_RUNS = 2000
-# Looking at an image is like having read the run at the moment of that commit.
-_FRESH = 1
 
 
 class Recent:
@@ -18,16 +17,18 @@ class Recent:
 
     def keep(self, run: Run) -> None:
         now, images = time.monotonic(), self._images
-        images.pop(run.id, None)
+        self.forget(run.id)
         while images and (len(images) >= _MAX_RUNS or next(iter(images.values()))[0] < now - _KEEP):
             images.popitem(last=False)
         if run.state.phase in WORKING:
             images[run.id] = now, run.image()
 
-    def take(self, run_id: str) -> Image | None:
-        """For a transaction, which checks it against the locked row."""
-        return self._images.pop(run_id, (0, None))[1]
-
-    def fresh(self, run_id: str) -> Image | None:
+    def get(self, run_id: str, within: float = _KEEP) -> Image | None:
+        """With its clock moved on by the time since."""
         at, image = self._images.get(run_id, (0, None))
-        return image if time.monotonic() - at < _FRESH else None
+        if image is None or (age := time.monotonic() - at) > within:
+            return None
+        return image._replace(row=image.row._replace(now=image.row.now + timedelta(seconds=age)))
+
+    def forget(self, run_id: str) -> None:
+        self._images.pop(run_id, None)

@@ -6,8 +6,10 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from interlock.journal.calls import Call
+from interlock.journal.events import EventType
 from interlock.journal.memory import Memories, Memory
-from interlock.journal.run import Call, EventType, Run
+from interlock.journal.run import Run
 from interlock.journal.tables import calls, effects, events, runs
 
 

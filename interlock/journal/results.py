@@ -8,9 +8,10 @@ from interlock.core.machine import Phase, Reason
 from interlock.core.policy import Policy
 from interlock.core.text import brief
 from interlock.journal import approvals, attempts, dead_letters, gates, ledger, moves
+from interlock.journal.calls import Call, key_of
 from interlock.journal.dead_letters import Trouble
 from interlock.journal.decisions import Decision, conclude
-from interlock.journal.run import Call, Run, key_of
+from interlock.journal.run import Run
 
 
 def save(run: Run, sent: Call, token: str, policy: Policy, outcome: str | Fault) -> None:

@@ -1,135 +1,55 @@
-"""One run inside one transaction. Its row lock puts every change to the run in order."""
+"""One run inside one transaction.
+
+Its changes are gathered, and saved at the end if its row is still as it was. So most transactions
+are one statement and hold no lock between round trips. Work that needs other SQL uses `Run.db`,
+which takes the row's lock.
+"""
 
 import json
 import uuid
+from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from datetime import datetime
-from enum import StrEnum, auto
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import ClauseElement, Connection, bindparam, func, literal_column, select
+from sqlalchemy import Connection, Select, bindparam, select
 from sqlalchemy.dialects.postgresql import insert
 
 from interlock.core import chain
 from interlock.core.attempts import Attempt
-from interlock.core.breaker import RECOVERY
-from interlock.core.errors import Refused
 from interlock.core.machine import WORKING, State
 from interlock.core.payloads import Principal
-from interlock.core.policy import Effect
 from interlock.core.sensitive import Mask
 from interlock.core.text import clean, dumps
 from interlock.core.transcript import Entry, Fact, Proposal, Role
-from interlock.core.verdicts import Charge
-from interlock.journal import bundles
-from interlock.journal.bundles import COMMIT, Statement
-from interlock.journal.tables import breakers, calls, events, runs, transcript
-
-
-class EventType(StrEnum):
-    TRANSITION = auto()
-    MESSAGE = auto()
-    MODEL_ATTEMPT = auto()
-    MODEL_REPLY = auto()
-    MODEL_ERROR = auto()
-    COMPACTION = auto()
-    VERDICT = auto()
-    APPROVAL = auto()
-    TOOL_ATTEMPT = auto()
-    TOOL_RESULT = auto()
-    TOOL_ERROR = auto()
-    LATE_OUTCOME = auto()
-    RECONCILIATION = auto()
-    VERIFICATION = auto()
-    DEAD_LETTER = auto()
-    OPERATOR = auto()
-    FORK = auto()
-
-
-@dataclass
-class Call:
-    step: int
-    slot: int  # its position in the reply
-    tool: str
-    raw: str  # the arguments as the model wrote them
-    provider_id: str | None
-    # Frozen by the guardrail, and never changed once the call has been attempted.
-    arguments: str | None = None  # canonical JSON
-    digest: str | None = None  # of those that the model chose
-    key: str | None = None
-    identity: str | None = None
-    effect: Effect | None = None
-    charges: list[Charge] | None = None
-
-    result: str | None = None  # exact JSON
-    result_at: datetime | None = None
-    repeat_of: str | None = None  # the key of the write whose result this is
-    edited: bool = False
-    verified: bool = False
-    answered: bool = False  # the transcript has its one answer
-    hearsay: bool = False  # its result grounds nothing
-
-    @property
-    def writes(self) -> bool:
-        return self.effect not in (None, "read")
-
-    def rewrite(self, arguments: dict[str, Any]) -> None:
-        """Make it a new call in the same place, for the guardrail to check and give its own key."""
-        fresh = Call(self.step, self.slot, self.tool, dumps(arguments), self.provider_id)
-        vars(self).update(vars(fresh), edited=True)
-
+from interlock.journal import store
+from interlock.journal.calls import Call
+from interlock.journal.events import EventType
+from interlock.journal.tables import AnyRow, calls, events, runs
 
 R = TypeVar("R", Call, Attempt)
 
-
-class NoSuchRun(Refused):
-    def __init__(self, run_id: str) -> None:
-        super().__init__(f"There is no run {run_id!r} in the journal. See `interlock runs list`.")
-
-
 # The fields of an event that may quote a sensitive value.
 _PROSE = ("message", "fields", "shadow", "why")
+# The fields of a call that are sent only when they change.
+_LARGE = ("raw", "arguments", "result")
 
-# A worker that stalls inside a transaction must not keep its locks.
-STALL_LIMIT = func.set_config("idle_in_transaction_session_timeout", "8s", True)
-
-_LOCK = (
-    select(
-        *(column for column in runs.c if column.name not in ("input", "output")),
-        func.clock_timestamp().label("now"),
-        STALL_LIMIT,
-    )
-    .where(runs.c.id == bindparam("id"))
-    .with_for_update(key_share=True)
-)
-# Only a dependency that has failed has a row.
-_TROUBLED = select(breakers.c.name).where(
-    breakers.c.opened_at.is_not(None)
-    | (breakers.c.failing != literal_column("'[]'"))
-    | (breakers.c.closed_at > func.now() - RECOVERY)
-)
-_ADD_CALL, _ADD_ENTRY, _ADD_EVENT = calls.insert(), transcript.insert(), events.insert()
-_UPDATE = runs.update().where(runs.c.id == bindparam("run"))
 _CALLS = (
     select(*(calls.c[field.name] for field in fields(Call)))
     .where(calls.c.run_id == bindparam("run"), calls.c.step == bindparam("at"))
     .order_by(calls.c.slot)
 )
-_UPDATE_CALL = calls.update().where(
-    calls.c.run_id == bindparam("run"),
-    calls.c.step == bindparam("at"),
-    calls.c.slot == bindparam("place"),
-)
 
 
 class Image(NamedTuple):
-    """A run as a transaction left it."""
+    """A run as a transaction left it. Whoever changes any of this also changes the row."""
 
     row: Any
+    state: State
     calls: dict[int, list[Call]]
     attempts: dict[str, list[Attempt]]
-    said: list[tuple[Entry, Fact | None]]  # the end of its transcript
+    tail: list[tuple[Entry, Fact | None]]  # what that transaction added to the transcript
 
 
 class NeedsTheJournal(Exception):
@@ -137,53 +57,55 @@ class NeedsTheJournal(Exception):
 
 
 class Run:
-    def __init__(self, db: Connection | None, row: Any, image: Image | None = None) -> None:
+    def __init__(self, db: Connection | None, row: Any, state: State | None = None) -> None:
         self._db = db
-        self._writes: list[Statement] = []
-        self.troubled: set[str] = set()  # dependencies whose breakers are not at rest
-        self.row = row  # as it was when the lock was taken
+        self.locked = False
+        self.row = row  # as it was before this transaction
         self.id: str = row.id
         self.now: datetime = row.now  # the database's clock, which all workers share
-        self.state = State.model_validate(row.context_snapshot)
+        self.state = state or State.model_validate(row.context_snapshot)
         self.principal = Principal.model_validate(row.principal)
         self.mask = Mask(row.mask)
-        self.attempts: dict[str, list[Attempt]] = {}  # by key, as far as they were loaded
-        self._changes: dict[str, Any] = {}
+        self.attempts: dict[str, list[Attempt]] = {}  # by key, as far as they are known
+        self.tail: list[tuple[Entry, Fact | None]] = []
         self.events: list[dict[str, Any]] = []  # recorded in this transaction
-        self.news: list[dict[str, Any]] = []  # once flushed: those, after any that clients wrote
+        self.news: list[dict[str, Any]] = []  # once saved: those, after any that clients wrote
+        self._changes: dict[str, Any] = {}
+        self._staged: dict[str, dict[Any, dict[str, Any]]] = defaultdict(dict)
         self._entries: list[tuple[Entry, int, Call | None]] = []
         self._calls: dict[int, list[Call]] = {}
         self._stored: dict[tuple[int, int], dict[str, Any]] = {}
-        self.said: list[tuple[Entry, Fact | None]] = []  # what the transaction before added
-        # Whoever changes a run's calls or attempts also changes updated_at, under the lock.
-        if image and (image.row.updated_at, image.row.head) == (row.updated_at, row.head):
-            self.said = image.said
-            self.attempts = {key: [*map(_copy, tried)] for key, tried in image.attempts.items()}
-            for step, known in image.calls.items():
-                self._hold(step, [*map(_copy, known)])
 
     @classmethod
-    def lock(
-        cls, db: Connection, run_id: str, image: Image | None = None, *first: Statement
-    ) -> "Run":
-        rows, troubled = bundles.send(db, *first, (_LOCK, {"id": clean(run_id)}), (_TROUBLED, {}))
-        if not rows:
-            raise NoSuchRun(run_id)
-        run = cls(db, rows[0], image)
-        run.troubled = {row.name for row in troubled}
+    def of_image(cls, db: Connection | None, image: Image) -> "Run":
+        run = cls(db, image.row, image.state)
+        run.tail = image.tail
+        run.attempts = {key: [*map(_copy, tried)] for key, tried in image.attempts.items()}
+        for step, known in image.calls.items():
+            run._hold(step, [*map(_copy, known)])
+        return run
+
+    @classmethod
+    def lock(cls, db: Connection, run_id: str) -> "Run":
+        """In a transaction that has begun."""
+        run = cls(db, store.load(db, run_id, lock=True))
+        run.locked = True
         return run
 
     @classmethod
     def create(cls, db: Connection, run_id: str, **columns: Any) -> "Run":
         """Lock the run, first adding it if it is new."""
-        db.execute(insert(runs).values(id=run_id, **columns).on_conflict_do_nothing())
+        db.execute(insert(runs).on_conflict_do_nothing(), {"id": run_id, **columns})
         return cls.lock(db, run_id)
 
     @property
     def db(self) -> Connection:
-        """The connection, once it has been sent every `write` so far."""
-        if self._writes:
-            self.send()
+        """The connection, with the run locked and whatever was staged written."""
+        if not self.locked:
+            store.begin(self._connection)
+        if self._staged or not self.locked:
+            self._write({})
+            self.locked = True
         return self._connection
 
     @property
@@ -192,17 +114,14 @@ class Run:
             raise NeedsTheJournal
         return self._db
 
-    def write(self, statement: ClauseElement, parameters: dict[str, Any]) -> None:
-        """Make a change whose result is not needed, with the next round trip."""
-        self._writes.append((statement, parameters))
+    def read(self, query: Select[Any], **parameters: Any) -> list[AnyRow]:
+        """With no lock. It is for rows that change only with the run's, or that no lock holds."""
+        return list((self.db if self._staged else self._connection).execute(query, parameters))
+
+    def stage(self, kind: str, key: Any, row: dict[str, Any]) -> None:
+        """Have `interlock.save` write a row, in place of any staged under the same key."""
+        self._staged[kind][key] = row | {"run_id": self.id}
         self.set(updated_at=self.now)
-
-    def read(self, query: ClauseElement, **parameters: Any) -> list[Any]:
-        return self.send((query, parameters))[0]
-
-    def send(self, *statements: Statement) -> list[list[Any]]:
-        writes, self._writes = self._writes, []
-        return bundles.send(self._connection, *writes, *statements)
 
     @property
     def changed(self) -> bool:
@@ -321,6 +240,34 @@ class Run:
     def open_calls(self) -> list[Call]:
         return [call for call in self.calls() if not call.answered] if self.state.calls else []
 
+    def save(self) -> None:
+        """Outside a transaction this commits. Raises Stale, unless the run is locked."""
+        self._gather_news()
+        for call in (call for step in self._calls.values() for call in step):
+            place, values = (call.step, call.slot), vars(call)
+            if (was := self._stored.get(place)) is None:
+                self.stage("new_calls", place, store.stored(calls, values))
+            elif values != was:
+                sent = {k: v for k, v in values.items() if k not in _LARGE or v != was[k]}
+                self.stage("calls", place, store.stored(calls, sent))
+        for seq, (entry, step, answered) in enumerate(self._entries, self.row.entries + 1):
+            row = {"seq": seq, "step": answered.step if answered else step, "slot": entry.slot}
+            self.stage("transcript", seq, row | {"role": entry.role, "body": entry.body})
+            self.set(entries=seq)
+        if self.mask.stored != self.row.mask:
+            self.set(mask=self.mask.stored)
+        rest: dict[str, Any] = {"events": self.events} if self.events else {}
+        if self._changes:
+            unchanged = {name: getattr(self.row, name) for name in store.SAVED}
+            rest["run"] = store.stored(runs, unchanged | self._changes)
+        self._saved = self._write(rest)
+        self._connection.info["saved"].append(self)
+
+    def _write(self, rest: dict[str, Any]) -> store.Saved:
+        staged = {kind: [*rows.values()] for kind, rows in self._staged.items()}
+        self._staged.clear()
+        return store.save(self._connection, self.row, staged | rest, self.locked)
+
     def _gather_news(self) -> None:
         first = self.row.unobserved
         if not self._connection.info.get("observed"):
@@ -331,68 +278,30 @@ class Run:
             self.news += [row._asdict() for row in self.db.execute(earlier.order_by(events.c.seq))]
             self.set(unobserved=None)
         self.news += self.events
-        self._connection.info.get("flushed", []).append(self)
-
-    def flush(self, commit: bool = False) -> None:
-        self._gather_news()
-        for call in (call for step in self._calls.values() for call in step):
-            stored = self._stored.get((call.step, call.slot))
-            if stored is None:
-                self.write(_ADD_CALL, {"run_id": self.id, **vars(call)})
-            elif changed := {k: v for k, v in vars(call).items() if v != stored[k]}:
-                where = {"run": self.id, "at": call.step, "place": call.slot}
-                self.write(_UPDATE_CALL, changed | where)
-        for seq, (entry, step, answered) in enumerate(self._entries, self.row.entries + 1):
-            place = {"run_id": self.id, "seq": seq, "step": answered.step if answered else step}
-            self.write(
-                _ADD_ENTRY, place | {"role": entry.role, "slot": entry.slot, "body": entry.body}
-            )
-            self.set(entries=seq)
-        for event in self.events:
-            self.write(_ADD_EVENT, event)
-        if self.mask.stored != self.row.mask:
-            self.set(mask=self.mask.stored)
-        if self._changes:
-            self._writes.append((_UPDATE, self._changes | {"run": self.id}))
-        if commit or self._writes:
-            self.send(*[COMMIT] * commit)
 
     def image(self) -> Image:
         """Call it after the commit."""
         step, row = self.state.step, self.row
-        said = [
-            (entry, _fact(call, seq) if call and call.verified else None)
+        changes = {name: value for name, value in self._changes.items() if name != "output"}
+        tail = [
+            (entry, call.fact(seq) if call and call.verified else None)
             for seq, (entry, _, call) in enumerate(self._entries, row.entries + 1)
         ]
-        attempts = self.attempts if step == row.step_count else {}
+        # After a reply, the next model call cannot have been attempted.
+        attempts = self.attempts if step == row.step_count else {model_key(self): []}
         return Image(
-            row._replace(**{k: v for k, v in self._changes.items() if k in row._fields}),
+            row._replace(**changes, version=self._saved.version, now=self._saved.at),
+            self.state,
             {step: [*map(_copy, self._calls[step])]} if step in self._calls else {},
             {key: [*map(_copy, tried)] for key, tried in attempts.items()},
-            said,
+            tail,
         )
+
+
+def model_key(run: Run) -> str:
+    """What the attempts at the run's next model call are filed under."""
+    return f"model:{run.state.step + 1}"
 
 
 def _copy(record: R) -> R:
     return type(record)(**vars(record))
-
-
-def _fact(call: Call, seq: int) -> Fact:
-    source = call.repeat_of or call.key
-    return Fact._make(
-        (
-            call.tool,
-            call.arguments,
-            call.result,
-            source,
-            call.result_at,
-            call.digest,
-            seq,
-            call.hearsay,
-        )
-    )
-
-
-def key_of(call: Call) -> str:
-    """The key of a call that has passed the guardrail."""
-    return cast(str, call.key)

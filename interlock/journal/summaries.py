@@ -7,8 +7,9 @@ from sqlalchemy import and_, select
 from interlock.core import compaction
 from interlock.core.text import as_text
 from interlock.core.transcript import Entry, Role
+from interlock.journal.events import EventType
 from interlock.journal.memory import Memory
-from interlock.journal.run import EventType, Run
+from interlock.journal.run import Run
 from interlock.journal.tables import calls, transcript
 
 

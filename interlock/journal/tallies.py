@@ -8,7 +8,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cache, partial
 from typing import Any, cast
 
 from sqlalchemy import (
@@ -18,6 +18,7 @@ from sqlalchemy import (
     Connection,
     DateTime,
     Double,
+    Executable,
     Integer,
     LargeBinary,
     Table,
@@ -101,6 +102,11 @@ _PACKED = {
     c.name for t in (agent_tallies, tool_tallies) for c in t.c if c.type.python_type is bytes
 }
 
+_NEW_PLACE = insert(run_tallies)
+_PLACE = _NEW_PLACE.on_conflict_do_update(
+    index_elements=["run_id"],
+    set_={c.name: c for c in _NEW_PLACE.excluded if c.name not in ("run_id", "lot")},
+)
 _BEHIND = (
     select(runs.c.id, runs.c.events - _SEQ)
     .select_from(_RUNS)
@@ -227,15 +233,12 @@ def _count(db: Connection, moved: list[AnyRow]) -> None:
             | ({"version": run.version} if run.sampled_at else {})
         )
 
-    place = insert(run_tallies)
-    changes = {name: place.excluded[name] for name in places[0] if name != "run_id"}
-    db.execute(place.on_conflict_do_update(index_elements=["run_id"], set_=changes), places)
+    db.execute(_PLACE, places)
     rows = _roll_up(sums, oldest)
-    _merge(db, agent_tallies, {key[1:]: row for key, row in rows.items() if key[0] is None})
-    _merge(db, tool_tallies, {(*key[1:], key[0]): row for key, row in rows.items() if key[0]})
-    for table in (agent_tallies, tool_tallies):
-        fine = (table.c.grain == FINE) & table.c.pooled.in_((False, True))  # to use the whole key
-        db.execute(table.delete().where(fine, table.c.at < oldest))
+    of_agents = {key[1:]: row for key, row in rows.items() if key[0] is None}
+    of_tools = {(*key[1:], key[0]): row for key, row in rows.items() if key[0]}
+    _merge(db, agent_tallies, of_agents, oldest)
+    _merge(db, tool_tallies, of_tools, oldest)
 
 
 def _of_completed(run: AnyRow) -> Iterator[Count]:
@@ -266,10 +269,21 @@ def _roll_up(fine: _Rows, oldest: datetime) -> _Rows:
     return rows
 
 
-def _merge(db: Connection, table: Table, sums: _Rows) -> None:
+def _merge(db: Connection, table: Table, sums: _Rows, oldest: datetime) -> None:
     keys = [each.name for each in table.primary_key]
     zero = {c.name: b"" if c.name in _PACKED else 0 for c in table.c if not c.primary_key}
-    new = insert(table)
-    added = {n: table.c[n].op("||" if n in _PACKED else "+")(new.excluded[n]) for n in zero}
     if rows := [zero | row | dict(zip(keys, key, strict=True)) for key, row in sums.items()]:
-        db.execute(new.on_conflict_do_update(index_elements=keys, set_=added), rows)
+        merge, drop_old = _upkeep(table)
+        db.execute(merge, rows)
+        db.execute(drop_old, {"oldest": oldest})
+
+
+@cache
+def _upkeep(table: Table) -> tuple[Executable, Executable]:
+    new, names = insert(table), [column.name for column in table.c if not column.primary_key]
+    added = {n: table.c[n].op("||" if n in _PACKED else "+")(new.excluded[n]) for n in names}
+    fine = (table.c.grain == FINE) & table.c.pooled.in_((False, True))  # to use the whole key
+    return (
+        new.on_conflict_do_update(index_elements=table.primary_key, set_=added),
+        table.delete().where(fine, table.c.at < bindparam("oldest")),
+    )

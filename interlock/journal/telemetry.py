@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Integer, Text, column, func, select, table, values
 
 from interlock.core.machine import Phase, Trigger
-from interlock.journal.run import EventType
+from interlock.journal.events import EventType
 from interlock.journal.tables import SCHEMA, AnyRow, dead_letters, events, runs
 
 PAGE = 256

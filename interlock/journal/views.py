@@ -16,13 +16,12 @@ from sqlalchemy import (
     tuple_,
 )
 
-from interlock.core.errors import Invalid
+from interlock.core.errors import Invalid, NoSuchRun
 from interlock.core.machine import ENDED, Failure, Phase, Reason, State
 from interlock.core.payloads import Principal
 from interlock.core.sensitive import Mask
 from interlock.core.text import clean
 from interlock.journal.messages import QUEUED
-from interlock.journal.run import NoSuchRun
 from interlock.journal.tables import approvals, dead_letters, events, messages, runs
 
 # With the key written out, so that it matches the index.

@@ -1,7 +1,8 @@
 """Giving activities their trace: the caller's for admission, and the run's for hooks."""
 
 from collections import OrderedDict
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -25,9 +26,9 @@ if TYPE_CHECKING:
 # Temporal's interceptors overwrite the caller's header on the way to an activity.
 _FORWARDED = "interlock-caller"
 _REMEMBERED = 10_000
-_WITH_HOOKS = (Activity.REASON, Activity.GUARD, Activity.EXECUTE, Activity.VALIDATE)
 
 _admitting: ContextVar[tuple["Spans", Context]] = ContextVar("admitting")
+_tracing: ContextVar[tuple["Interceptor", Journal]] = ContextVar("tracing")
 
 
 def begin_trace(run: Run) -> None:
@@ -36,6 +37,20 @@ def begin_trace(run: Run) -> None:
     if admitting and run.get("traceparent") is None and run.state.phase in WORKING:
         spans, parent = admitting
         run.set(traceparent=spans.begin(run, parent).traceparent)
+
+
+@asynccontextmanager
+async def in_phase(cue: Cue) -> AsyncIterator[None]:
+    """Let the spans of hooks nest under the run's."""
+    with ExitStack() as exits:
+        if cue.phase in WORKING and (tracing := _tracing.get(None)):
+            interceptor, journal = tracing
+            trace, state = await interceptor.recall(journal, activity.info().workflow_id or "")
+            if trace:
+                own = cue.phase in SPANNED
+                span = trace.phase(cue.position) if own else trace.invocation(state)
+                exits.enter_context(trace.current(span))
+        yield
 
 
 class Interceptor(worker.Interceptor):
@@ -80,16 +95,10 @@ class _Traced(worker.ActivityInboundInterceptor):
         self._owner, self._journal, self._spans = owner, journal, spans
 
     async def execute_activity(self, input: worker.ExecuteActivityInput) -> Any:
-        info = activity.info()
-        if info.activity_type == Activity.ADMIT:  # an activity has a context of its own
+        # An activity has a context of its own, so these need no resetting.
+        _tracing.set((self._owner, self._journal))
+        if activity.info().activity_type == Activity.ADMIT:
             _admitting.set((self._spans, caller.read(input.headers.get(_FORWARDED))))
-        elif info.activity_type in _WITH_HOOKS:
-            trace, state = await self._owner.recall(self._journal, info.workflow_id or "")
-            if trace:
-                cue = Cue.model_validate(input.args[0])
-                own = cue.phase in SPANNED
-                with trace.current(trace.phase(cue.position) if own else trace.invocation(state)):
-                    return await super().execute_activity(input)
         return await super().execute_activity(input)
 
 

@@ -16,7 +16,8 @@ from temporalio import activity, runtime
 
 from interlock.agents.agent import Agent
 from interlock.core.machine import ENDED, Phase
-from interlock.journal.run import EventType, Run
+from interlock.journal.events import EventType
+from interlock.journal.run import Run
 from interlock.telemetry import names
 from interlock.telemetry.context import Trace
 from interlock.telemetry.names import Event

@@ -11,7 +11,8 @@ from interlock.core.payloads import OUTPUT_TOOL
 from interlock.guardrails.feedback import ALREADY_DONE
 from interlock.journal import telemetry
 from interlock.journal.database import Journal
-from interlock.journal.run import EventType, Run
+from interlock.journal.events import EventType
+from interlock.journal.run import Run
 from interlock.journal.telemetry import PAGE, Step
 from interlock.telemetry import names
 from interlock.telemetry.names import AGENT, OUTCOME, PHASE, TOOL, Event

@@ -5,7 +5,7 @@ from typing import Any
 
 from interlock.agents.agent import Agent
 from interlock.core.machine import Phase
-from interlock.journal.run import EventType
+from interlock.journal.events import EventType
 
 SCHEMA_URL = "https://opentelemetry.io/schemas/1.41.0"
 

@@ -9,11 +9,11 @@ from functools import partial
 
 from interlock.agents import hooks
 from interlock.agents.agent import Agent
-from interlock.core.errors import Unreachable
+from interlock.core.errors import NoSuchRun, Unreachable
 from interlock.core.machine import WORKING
 from interlock.journal import telemetry
 from interlock.journal.database import Journal
-from interlock.journal.run import NoSuchRun, Run
+from interlock.journal.run import Run
 from interlock.telemetry import providers
 from interlock.telemetry.context import Trace
 from interlock.telemetry.interceptor import Interceptor

@@ -20,7 +20,8 @@ from interlock.agents.agent import Agent
 from interlock.core.attempts import Attempt
 from interlock.core.machine import Phase, State
 from interlock.core.text import dumps
-from interlock.journal.run import EventType, Run
+from interlock.journal.events import EventType
+from interlock.journal.run import Run
 from interlock.journal.tables import AnyRow
 from interlock.telemetry import names
 from interlock.telemetry.context import Trace, derive

@@ -16,7 +16,8 @@ from interlock.agents.hooks import Hook
 from interlock.agents.model import resolve
 from interlock.agents.tool import Tool
 from interlock.journal.database import Journal
-from interlock.journal.run import EventType, Run
+from interlock.journal.events import EventType
+from interlock.journal.run import Run
 from interlock.plugin import InterlockPlugin
 
 T = TypeVar("T")

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Callable
 from datetime import timedelta
+from functools import reduce
 from typing import Any, TypeVar
 
 from temporalio import workflow
@@ -102,10 +103,7 @@ class AgentRun:
 
     async def _move(self, task: Task, *arguments: Any) -> None:
         state = self._state
-        slots = state.batch.slots if state.batch else ()
-        cue = Cue(
-            position=state.position, phase=state.phase, slots=slots, closed=self._closed_child
-        )
+        cue = Cue.of(state, self._closed_child)
         self._woken = False
         answer = await self._perform(task, *(arguments or [cue.wire()]))
         if answer is None:
@@ -116,8 +114,8 @@ class AgentRun:
             return
         if report.state:
             self._state = report.state
-        elif report.outcome:
-            self._state = advance(state, report.outcome)
+        else:
+            self._state = reduce(advance, report.outcomes, state)
         if report.wait or (report.wait is None and self._state is state):
             workflow.set_current_details(describe(self._state, report.why))
             await _until(

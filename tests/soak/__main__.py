@@ -24,7 +24,7 @@ async def soak(runs, seed, pooled, folder):
     rng = random.Random(seed)
 
     def drop(sent):
-        audited = b"INSERT INTO interlock.workflow_events" in sent
+        audited = b'"event_type"' in sent
         return audited and not target.calm and rng.random() < _DROPPED_COMMITS
 
     with Target(seed) as target:

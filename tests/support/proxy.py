@@ -8,7 +8,7 @@ from sqlalchemy import make_url
 
 
 class CommitDropper:
-    """`drop(sent)` gets what a transaction sent. If it returns true, the COMMIT reaches Postgres
+    """`drop(sent)` gets what a transaction sent. If it returns true, the commit reaches Postgres
     and the connection is cut before the answer gets back."""
 
     def __init__(self, database_url, drop):
@@ -44,11 +44,14 @@ class CommitDropper:
             end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         doomed = threading.Event()
         threading.Thread(target=self._answers, args=(server, client, doomed), daemon=True).start()
-        sent = b""
+        sent, begun = b"", False
         with suppress(OSError):
             while data := client.recv(65536):
-                sent = data if b"BEGIN" in data else sent + data
-                if b"COMMIT\0" in data and self._drop(sent):
+                sent = sent + data if begun else data
+                # Outside a transaction, a statement commits by itself.
+                commits = (b"COMMIT\0" if begun else b"interlock.save(") in data
+                begun = b"BEGIN " in data or (begun and not commits and b"ROLLBACK\0" not in data)
+                if commits and self._drop(sent):
                     doomed.set()
                 server.sendall(data)
         _cut(server)

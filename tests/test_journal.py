@@ -1,0 +1,122 @@
+"""Saving a run with no lock, and falling back on one."""
+
+import asyncio
+from dataclasses import fields
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import func, select
+
+from interlock import tool
+from interlock.journal import store
+from interlock.journal.calls import Call
+from interlock.journal.database import Journal
+from interlock.journal.events import EventType
+from interlock.testing import call
+from tests.support.payments import PAY, agent, paying
+from tests.support.world import until
+
+
+@pytest.fixture
+async def journal(world):
+    journal = Journal(world.database_url)
+    yield journal
+    await journal.close()
+
+
+@pytest.fixture
+async def thinking(world, serve):
+    """A run in a working phase, which no worker touches."""
+    slow = agent([lambda heard: asyncio.sleep(600)])
+    async with serve(slow):
+        run_id = await world.start("agent", "go")
+        await until(lambda: slow.model.requests)
+    return run_id
+
+
+async def test_a_change_by_anyone_else_is_noticed(world, journal, thinking):
+    async def tries():
+        seen = []
+
+        def work(run):
+            seen.append((run.locked, run.row.model, run.row.troubled))
+            run.record(EventType.OPERATOR, output={"action": "test"})
+
+        await journal.update(thinking, work, patience=3)
+        return seen
+
+    model = "function:scripted"
+    assert await tries() == await tries() == [(False, model, [])]
+    world.sql("UPDATE workflow_runs SET model = 'other'")
+    assert await tries() == [(False, model, []), (True, "other", [])]
+    world.sql("INSERT INTO breakers (name, opened_at) VALUES ('target:x', now())")
+    assert await tries() == [(False, "other", []), (True, "other", ["target:x"])]
+    assert len(await world.outputs(thinking, "operator")) == 4
+
+
+@pytest.mark.parametrize("error", [-60, 60])
+async def test_a_clock_that_is_off_saves_nothing(journal, thinking, error):
+    def save(db):
+        row = store.load(db, thinking, lock=False)
+        off = row._replace(now=row.now + timedelta(seconds=error))
+        store.save(db, off, {}, locked=False)
+
+    with pytest.raises(store.Stale):
+        await journal.transact(save)
+
+
+@pytest.mark.parametrize("isolation", ["read committed", "serializable"])
+async def test_racing_updates_each_count_once(world, thinking, isolation):
+    [(name,)] = world.sql("SELECT current_database()")
+    world.sql(f"ALTER DATABASE {name} SET default_transaction_isolation = '{isolation}'")
+    journals = [Journal(world.database_url) for _ in range(3)]
+
+    async def count(journal):
+        for _ in range(20):
+            add = lambda run: run.set(context_tokens=run.row.context_tokens + 1)  # noqa: E731
+            await journal.update(thinking, add, patience=3)
+
+    await asyncio.gather(*map(count, journals * 2))
+    await asyncio.gather(*(journal.close() for journal in journals))
+    assert world.sql("SELECT context_tokens FROM workflow_runs") == [(120,)]
+
+
+async def test_a_cancelled_transaction_keeps_no_lock_and_logs_nothing(journal, thinking, caplog):
+    def slow(run):
+        run.db.execute(select(func.pg_sleep(0.002)))
+        raise LookupError
+
+    for turns in range(60):
+        task = asyncio.create_task(journal.update(thinking, slow, patience=3))
+        await asyncio.sleep(turns / 4000)
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+    assert await journal.update(thinking, lambda run: bool(run.db))
+    assert [record.message for record in caplog.records if "sqlalchemy" in record.name] == []
+
+
+def test_the_schema_saves_every_column_that_the_code_changes(world):
+    [(source,)] = world.sql("SELECT prosrc FROM pg_proc WHERE proname = 'save'")
+    of_a_call = {field.name for field in fields(Call)} - {"step", "slot", "tool", "provider_id"}
+    assert [name for name in (*store.SAVED, *of_a_call) if f"given.{name}" not in source] == []
+
+
+async def test_checks_that_cannot_run_on_get_an_activity_of_their_own(
+    world, serve, ledger, monkeypatch
+):
+    @tool(effect="read")
+    async def look() -> int:
+        return 1
+
+    async def activities():
+        run_id = await world.start("agent", "go")
+        await world.handle(run_id).result()
+        history = str((await world.handle(run_id).fetch_history()).events)
+        phases = [each["to"] for each in await world.outputs(run_id, "transition")]
+        return [history.count(f"interlock.{name}") for name in ("guard", "validate")], phases
+
+    async with serve(agent([[call("look"), PAY], "ok"], look, paying(ledger.url))):
+        none, phases = await activities()
+        monkeypatch.setattr("interlock.activities.definitions.RUN_ON_FOR", -1)
+        assert (none, await activities()) == ([0, 0], ([2, 3], phases))
+    assert len(ledger.payments) == 2
