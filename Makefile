@@ -6,7 +6,7 @@ READY := $(VENV)/.ready
 # The peers are dependencies of the benchmarks alone.
 BENCH := $(VENV)/bench
 
-.PHONY: install demo test test-slow test-pgbouncer lint soak histories check-queries
+.PHONY: install demo test test-slow test-pgbouncer lint test-install soak histories snapshots check-queries
 .PHONY: bench bench-faults bench-scale bench-console
 
 install: $(READY)
@@ -29,6 +29,10 @@ test-slow: $(READY)
 test-pgbouncer: $(READY)
 	$(PYTEST) -m "not slow" --pgbouncer
 
+# PYTHON is the one to install on.
+test-install: $(READY)
+	$(BIN)/python -m tests.install $(PYTHON)
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -43,6 +47,11 @@ soak: $(READY)
 # Adds the histories that are missing from tests/histories. It never replaces one.
 histories: $(READY)
 	$(BIN)/pytest -q tests/record_histories.py
+
+# Adds to tests/snapshots what is new in the public surface, and redraws the state diagram.
+snapshots: $(READY)
+	$(BIN)/python -m tests.surface
+	$(BIN)/python -m tests.diagram
 
 # Needs prometheus on PATH.
 check-queries: $(READY)

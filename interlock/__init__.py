@@ -14,12 +14,17 @@ if TYPE_CHECKING:
     from interlock.client import Client
     from interlock.core.budget import Budget, Price
     from interlock.core.errors import (
+        DefinitionError,
+        IdInUse,
         InterlockError,
+        Invalid,
+        NotFound,
         Refused,
         RunFailed,
         RunParked,
         ToolError,
         Unavailable,
+        Unreachable,
     )
     from interlock.core.payloads import Principal
     from interlock.core.policy import Limits, Retry
@@ -34,13 +39,17 @@ __all__ = [
     "Ask",
     "Budget",
     "Client",
+    "DefinitionError",
     "Denial",
     "Grounded",
     "GroundedIn",
+    "IdInUse",
     "InterlockError",
     "InterlockPlugin",
+    "Invalid",
     "Limits",
     "MCPServer",
+    "NotFound",
     "Price",
     "Principal",
     "Quota",
@@ -54,6 +63,7 @@ __all__ = [
     "ToolError",
     "Toolset",
     "Unavailable",
+    "Unreachable",
     "ask",
     "check_response",
     "deny",
@@ -61,7 +71,7 @@ __all__ = [
     "tool",
 ]
 
-# Imported on first use: Temporal's sandbox imports this package for every workflow.
+# Imported on first use, so that `import interlock` and the command line start quickly.
 _HOMES = {
     "Agent": "agents.agent",
     "Ask": "guardrails.feedback",

@@ -37,6 +37,16 @@ class Settings(BaseSettings):
 
 def read_settings(**given: Any) -> Settings:
     """Values that are given win over the environment."""
+    for name, value in os.environ.items():
+        # Not stripped in silence: Temporal's own tools would take it as part of the value.
+        if name.startswith(("INTERLOCK_", "TEMPORAL_")) and value.endswith("\r"):
+            raise InterlockError(
+                f"{name} ends in a carriage return. Save the file that sets it with Unix line ends."
+            )
+        if name.startswith(("\ufeffINTERLOCK_", "\ufeffTEMPORAL_")):
+            raise InterlockError(
+                f"{name[1:]} comes after a byte-order mark. Save the file that sets it without one."
+            )
     try:
         return Settings(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:

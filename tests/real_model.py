@@ -100,7 +100,7 @@ async def judge(client, agent, info, payments):
     if agent.conversational:
         checks["compacted"] = bool(outputs("compaction")) and info.reason != "model_failed"
     if agent.stream:
-        async with aclosing(client.poll_text(info.id)) as polls:  # `stream` outwaits a parked run
+        async with aclosing(client._feeds.text(info.id)) as polls:  # `stream` outwaits a parked run
             chunks, _ = await anext(polls)
         text = "".join(chunk.text or "" for chunk in chunks)
         checks["streamed text"] = text == "".join(reply.get("text", "") for reply in replies)

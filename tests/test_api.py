@@ -50,7 +50,7 @@ async def test_one_key_starts_one_run_as_the_tokens_principal(api, world, serve,
     shown = (await api.get("view", "/run", run_id=run)).json()
     assert shown["principal"] == {"id": "acme", "tenant": "acme", "scopes": ["pay"]}
     assert shown["output"] == "Paid."
-    assert (await api.get("view", "/run/verification", run_id=run)).json()["findings"] == []
+    assert (await api.get("view", "/run/audit", run_id=run)).json()["findings"] == []
 
 
 async def test_a_queued_or_refused_start_says_so_and_keeps_its_key(

@@ -154,7 +154,8 @@ async def test_an_unknown_write_outlives_its_run(world, serve, ledger, fault, en
         with pytest.raises(RunFailed, match=type):
             await world.result(run)
     assert failed.value.cause.type == type
-    assert len(await world.dlq.list()) == bool(fault)
+    actions = [letter.actions for letter in await world.dlq.list()]
+    assert actions == [["resolve", "not_applied"]] * bool(fault)
     assert world.sql("SELECT status FROM effects") == [("unknown" if fault else "applied",)]
     with pytest.raises(Refused):
         await world.dlq.retry(run)

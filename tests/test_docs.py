@@ -7,9 +7,10 @@ import sys
 import pytest
 
 from interlock import Price, Refused
-from interlock.core.machine import TRANSITIONS, Reason, Trigger
+from interlock.core.machine import Reason
 from interlock.journal.events import EventType
 from interlock.testing import ScriptedModel, call
+from tests.diagram import diagram
 from tests.support.processes import ROOT, environment
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/*.md")]
@@ -31,14 +32,7 @@ def test_the_testing_page_passes_in_an_empty_folder(tmp_path):
 
 
 def test_the_diagram_is_the_transition_table():
-    anywhere = (Trigger.PARKED, Trigger.CANCELLED, Trigger.STOPPED)
-    edges = [
-        f"    {phase} --> {target}: {trigger}"
-        for (phase, trigger), target in TRANSITIONS.items()
-        if trigger not in anywhere
-    ]
-    drawn = [line for line in block("docs/concepts.md", "mermaid").splitlines() if ": " in line]
-    assert drawn == edges
+    assert block("docs/concepts.md", "mermaid") == diagram(), "make snapshots"
 
 
 def test_every_reason_has_a_runbook_section_and_every_event_a_row():

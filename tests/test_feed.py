@@ -34,7 +34,7 @@ async def chats(world, serve, *tenants):
 
 
 async def look(world, cursor, **filters):
-    async with aclosing(world.poll(cursor=cursor, **filters)) as polls:
+    async with aclosing(world._feeds.events(cursor=cursor, **filters)) as polls:
         return await anext(polls)
 
 

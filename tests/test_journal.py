@@ -8,10 +8,11 @@ import pytest
 from sqlalchemy import func, select
 
 from interlock import tool
-from interlock.journal import store
+from interlock.journal import attempts, store
 from interlock.journal.calls import Call
 from interlock.journal.database import Journal
 from interlock.journal.events import EventType
+from interlock.journal.run import model_key
 from interlock.testing import call
 from tests.support.payments import PAY, agent, paying
 from tests.support.world import until
@@ -52,6 +53,18 @@ async def test_a_change_by_anyone_else_is_noticed(world, journal, thinking):
     world.sql("INSERT INTO breakers (name, opened_at) VALUES ('target:x', now())")
     assert await tries() == [(False, "other", []), (True, "other", ["target:x"])]
     assert len(await world.outputs(thinking, "operator")) == 4
+
+
+async def test_a_failure_is_never_timed_by_an_estimate(world, journal, thinking):
+    tries = []
+
+    def fail(run):
+        tries.append(run.db and run.now)
+        attempts.give_up_on(run, model_key(run))
+
+    await journal.update(thinking, lambda run: attempts.load(run, model_key(run)))
+    await journal.update(thinking, fail, patience=3)
+    assert world.sql("SELECT ended_at FROM attempts") == [(tries[1],)]
 
 
 @pytest.mark.parametrize("error", [-60, 60])
@@ -116,7 +129,7 @@ async def test_checks_that_cannot_run_on_get_an_activity_of_their_own(
         return [history.count(f"interlock.{name}") for name in ("guard", "validate")], phases
 
     async with serve(agent([[call("look"), PAY], "ok"], look, paying(ledger.url))):
-        none, phases = await activities()
+        few, phases = await activities()
         monkeypatch.setattr("interlock.activities.definitions.RUN_ON_FOR", -1)
-        assert (none, await activities()) == ([0, 0], ([2, 3], phases))
+        assert (few, await activities()) == ([0, 1], ([2, 3], phases))
     assert len(ledger.payments) == 2

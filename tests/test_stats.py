@@ -49,7 +49,12 @@ async def test_a_report_counts_what_the_runs_did(world, serve):
     assert (found.denial_rate, found.verification_rate, found.idle_token_share) == (1 / 3, 1, 0.5)
     assert (found.run_tokens.p50, found.run_steps.p99, round(found.run_cost, 9)) == (1000, 4, 0.001)
     [look] = found.tools
-    assert (look.tool, look.calls, look.error_rate, look.latency_ms.count) == ("look", 9, 0.5, 12)
+    assert (look.tool, look.tool_calls, look.error_rate, look.latency_ms.count) == (
+        "look",
+        9,
+        0.5,
+        12,
+    )
 
     for period in (600, 86400, 7 * 86400):
         overview = await world.stats.overview(period, tenant="acme")
@@ -157,7 +162,7 @@ async def test_a_deploy_that_changes_behaviour_is_flagged_and_alerted_once(
     world.sql("UPDATE run_tallies SET sampled_at = sampled_at - interval '2 hours'")
     await deploy(new)
 
-    done = await world.cli("stats", "--versions", "--check", "--json")
+    done = await world.cli("stats", "--by-version", "--check", "--json")
     [found] = json.loads(done.stdout)
     assert (done.returncode, found["verdict"]) == (1, "drift")
     assert (found["before"]["version"], found["after"]["version"]) == (old.version, new.version)

@@ -199,6 +199,14 @@ async def test_a_killed_worker_leaves_no_orphan_and_no_double(world, spawn, ledg
 
 
 @pytest.mark.slow
+async def test_a_fork_is_traced_too(world, spawn, collector, id):
+    worker = spawn(*WORKER, **exporting(collector))
+    await world.run("payer", "go", id=id)
+    await world.result(await world.fork(id, 2))
+    await until(lambda: len(collector.named("invoke_agent payer")) == 2)
+    assert "Telemetry failed" not in worker.log.read_text()
+
+
 async def test_a_host_s_provider_and_temporal_s_interceptor(world, spawn, ledger, collector, id):
     opted_in = {"OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT": "SPAN_ONLY"}
     spawn(*UNCACHED, "host", TRACES_URL=f"{collector.url}/v1/traces", **opted_in)

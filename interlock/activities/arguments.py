@@ -35,7 +35,7 @@ def _thaw(tool: Tool[..., Any], call: Call) -> dict[str, Any] | None:
     # Then with the frozen values, for defaults that a factory or a deploy has changed.
     mixed = json.dumps(frozen | json.loads(call.raw))
     for source in (call.raw, mixed, json.dumps(frozen)):
-        with suppress(schema.Invalid):
+        with suppress(schema.Malformed):
             values = tool.by_name(schema.validate(tool.arguments, source))
             if _holds(canonical(values), frozen):
                 return values

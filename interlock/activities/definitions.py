@@ -24,7 +24,7 @@ from interlock.activities.reason import reason
 from interlock.activities.runtime import Runtime
 from interlock.activities.validate import validate
 from interlock.core.errors import Unreachable
-from interlock.core.machine import WORKING, Payload, Reason
+from interlock.core.machine import WORKING, Payload, Reason, Trigger
 from interlock.core.payloads import Activity, Cue, Report
 from interlock.core.tasks import CHECKS, HOOKS_TIMEOUT, RUN_ON_FOR, task_for
 from interlock.journal import moves
@@ -80,10 +80,13 @@ async def _steps(first: Step, runtime: Runtime, sent: dict[str, Any]) -> Report:
     This worker has the run at hand, and an activity costs more than most checks do. Whatever is
     not finished here, the workflow schedules as an activity of its own.
     """
-    report = await _step(first, runtime, Cue.model_validate(sent))
-    stop = time.monotonic() + RUN_ON_FOR
+    cue, began = Cue.model_validate(sent), time.monotonic()
+    report = await _step(first, runtime, cue)
+    stop = (began if cue.phase in CHECKS else time.monotonic()) + RUN_ON_FOR
     while (state := report.reached) and state.phase in CHECKS:
-        if activity.is_cancelled() or time.monotonic() > stop:
+        # An output may end the run, which must not happen after a terminate.
+        ending = report.outcomes[-1].trigger is Trigger.ANSWERED
+        if ending or activity.is_cancelled() or time.monotonic() > stop:
             break
         try:
             later = await _step(_STEPS[task_for(state).activity], runtime, Cue.of(state))

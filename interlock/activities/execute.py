@@ -64,7 +64,7 @@ async def execute(runtime: Runtime, cue: Cue) -> Report:
     if (batch := jobs[0].run.state.batch) and batch.blind and await _cancel_requested(runtime):
         return Report(wait=0)
     if jobs[0].tool.delegate:
-        return _answer(await runtime.at(cue, lambda run: _delegate(run, jobs[0], cue)))
+        return faults.unless_later(await runtime.at(cue, lambda run: _delegate(run, jobs[0], cue)))
     # Every call finishes before an error is raised, or its siblings would be left in flight.
     holds = await asyncio.gather(*(_work(runtime, cue, j) for j in jobs), return_exceptions=True)
     known: list[Pause | Report | Trigger | None] = []
@@ -74,13 +74,7 @@ async def execute(runtime: Runtime, cue: Cue) -> Report:
         if isinstance(hold, Report) and hold.outcomes:
             return hold
         known.append(hold)
-    return _answer(await runtime.at(cue, lambda run: _conclude(run, jobs, known)))
-
-
-def _answer(report: Report | Later) -> Report:
-    if isinstance(report, Later):  # only now, so that its transaction is committed
-        raise report
-    return report
+    return faults.unless_later(await runtime.at(cue, lambda run: _conclude(run, jobs, known)))
 
 
 def _delegate(run: Run, job: _Job, cue: Cue) -> Report | Later:

@@ -1,7 +1,7 @@
 """Turning exceptions into facts that are safe to store."""
 
 import traceback
-from typing import Any
+from typing import Any, TypeVar
 
 from interlock.agents import hooks, http
 from interlock.agents.hooks import Overran
@@ -13,6 +13,8 @@ from interlock.core.text import clip
 from interlock.guardrails.redaction import redact
 from interlock.journal.calls import Call
 from interlock.journal.dead_letters import Trouble
+
+T = TypeVar("T")
 
 
 class Park(Exception):
@@ -36,6 +38,13 @@ class Later(Exception):
         super().__init__(message)
         self.type = type
         self.delay = delay
+
+
+def unless_later(value: T | Later) -> T:
+    """A transaction returns its Later, since raising it would undo what it has recorded."""
+    if isinstance(value, Later):
+        raise value
+    return value
 
 
 def summary(error: BaseException) -> str:

@@ -62,10 +62,8 @@ async def reason(runtime: Runtime, cue: Cue) -> Report:
     if isinstance(turn, Pause):
         pause = turn
         return await runtime.at(cue, lambda run: _wait(runtime.agent(run), run, pause))
-    if isinstance(turn, Later):
-        raise turn
-    if isinstance(turn, Report):
-        return turn
+    if not isinstance(turn, _Turn):
+        return faults.unless_later(turn)
 
     key = model_key(turn.run)
     draft = Draft(key, token)
@@ -78,10 +76,7 @@ async def reason(runtime: Runtime, cue: Cue) -> Report:
         return _finish(run, turn, key, token, outcome)
 
     # Patient, because the reply has been paid for.
-    report = await runtime.journal.update(run_id(), finish, patience=300)
-    if isinstance(report, Later):
-        raise report
-    return report
+    return faults.unless_later(await runtime.journal.update(run_id(), finish, patience=300))
 
 
 async def _instructions(runtime: Runtime, cue: Cue) -> str | None:

@@ -73,7 +73,7 @@ async def check_form(
     try:
         validate = partial(schema.validate, tool.arguments, call.raw, evidence)
         arguments: BaseModel = await tool.validating(call.raw, validate, timeout)
-    except schema.Invalid as invalid:
+    except schema.Malformed as invalid:
         return invalid.denial("invalid_arguments")
     except Exception as error:
         detail = f"A validator of the arguments of {call.tool} failed."

@@ -163,7 +163,7 @@ async def _check_output(agent: Agent, call: Call, evidence: Evidence) -> Any:
 
     try:
         output = await hooks.call(validated, seconds(agent.limits.hook_timeout))
-    except schema.Invalid as invalid:
+    except schema.Malformed as invalid:
         message = f"{invalid} Give the result by calling {OUTPUT_TOOL}."
         return Denial("invalid_output", message, invalid.fields)
     except Exception as error:

@@ -29,7 +29,8 @@ class Webhook:
 
     async def alert(self, alert: Alert) -> str | None:
         kind = "dead_letters.cleared" if alert.cleared else "dead_letters.opened"
-        data = {"agent": alert.agent, **alert.cause.model_dump()}
+        data = {"agent": alert.agent, "cause": alert.cause.name, "count": alert.cause.parked}
+        data |= alert.cause.model_dump(include={"outage", "runs"})
         return await self.send(alert.id, kind, _text(alert), data)
 
     async def send(self, id: str, kind: str, text: str, data: dict[str, Any]) -> str | None:

@@ -13,7 +13,9 @@ from pydantic import PydanticUserError, TypeAdapter, create_model
 
 from interlock.agents import builtin
 from interlock.agents.hooks import Hook, add_guard
-from interlock.agents.tool import F, Options, Tool, nodes
+from interlock.agents.options import Options
+from interlock.agents.signature import nodes
+from interlock.agents.tool import F, Tool
 from interlock.core.budget import Budget, Price
 from interlock.core.errors import DefinitionError
 from interlock.core.machine import Terms

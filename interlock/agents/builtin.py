@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import Field
 
 from interlock.agents.context import ToolContext
-from interlock.agents.tool import Options, Tool
+from interlock.agents.options import Options
+from interlock.agents.tool import Tool
 from interlock.core.errors import DefinitionError, InterlockError, ToolError
 from interlock.core.payloads import MAX_ANCESTORS, READ_TOOL
 from interlock.core.text import as_text

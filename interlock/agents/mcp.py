@@ -11,7 +11,7 @@ import httpx2
 
 from interlock.agents.context import ToolContext
 from interlock.agents.sources import Complaint, Listing, Source
-from interlock.core.errors import DefinitionError, Unavailable
+from interlock.core.errors import DefinitionError, MissingExtra, Unavailable
 from interlock.core.policy import Effect
 
 try:
@@ -20,8 +20,8 @@ try:
     from mcp.client.streamable_http import streamable_http_client
 
     from interlock.agents.json_schema import parser
-except ModuleNotFoundError as error:
-    raise ImportError('MCP servers need an extra: pip install "interlock[mcp]"') from error
+except ModuleNotFoundError:
+    raise MissingExtra("MCPServer", "mcp") from None
 
 KEY = "interlock/idempotency-key"  # in a request's _meta
 _MAX_PAGES = 100

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from importlib.util import find_spec
 from itertools import groupby
 from typing import Any, Literal
 
@@ -32,7 +33,7 @@ from interlock.agents import pricing
 from interlock.agents.agent import Agent
 from interlock.agents.http import is_connection_error, is_transient
 from interlock.agents.tool import Tool
-from interlock.core.errors import DefinitionError
+from interlock.core.errors import DefinitionError, MissingExtra
 from interlock.core.payloads import MAX_JSON_BYTES, OUTPUT_TOOL, safe_name
 from interlock.core.text import as_text, clean, dumps, too_deep
 from interlock.core.transcript import Entry, Proposal, Role
@@ -67,6 +68,9 @@ def resolve(agent: Agent, model: Model | str) -> Model:
     try:
         return infer_model(model)
     except (exceptions.UserError, ImportError, ValueError) as error:
+        for extra in ("openai", "anthropic"):
+            if isinstance(error, ImportError) and extra in str(error) and not find_spec(extra):
+                raise MissingExtra(f"The model {model!r} of agent `{agent.name}`", extra) from None
         # What follows the first sentence is advice for Pydantic AI's own Agent.
         why = str(error).partition(" To try ")[0]
         raise DefinitionError(

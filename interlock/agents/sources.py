@@ -15,7 +15,8 @@ from pydantic import AfterValidator, BaseModel, RootModel, TypeAdapter
 
 from interlock.agents.context import ToolContext
 from interlock.agents.hooks import Hook
-from interlock.agents.tool import Options, Tool
+from interlock.agents.options import Options
+from interlock.agents.tool import Tool
 from interlock.core.errors import DefinitionError, ToolError
 from interlock.core.keys import Filled, canonical
 from interlock.core.policy import Effect

@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from interlock.cli import approvals, audit, backtest, dlq, processes, runs, serve, stats, watch
+from interlock.cli import (
+    approvals,
+    audit,
+    backtest,
+    dlq,
+    doctor,
+    processes,
+    runs,
+    serve,
+    stats,
+    watch,
+)
 from interlock.cli.output import complain
 from interlock.core.errors import InterlockError, RunParked
 
@@ -20,6 +31,7 @@ for command in (
     processes.dev,
     processes.worker,
     processes.migrate,
+    doctor.doctor,
     runs.run,
     runs.replay,
     backtest.backtest,

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from interlock.cli import output
-from interlock.cli.shared import AgentFilter, By, Json, Why, read_json, with_client
+from interlock.cli.given import read_json
+from interlock.cli.shared import AgentFilter, By, Json, Why, with_client
 
 app = typer.Typer(help="Approve and deny calls that wait for a person.", no_args_is_help=True)
 
@@ -57,9 +58,7 @@ def show(id: Id, as_json: Json = False) -> None:
 @app.command()
 def approve(
     id: Id,
-    arguments: Annotated[
-        str | None, typer.Option("--arguments", "--args", help="Those to change, as JSON.")
-    ] = None,
+    arguments: Annotated[str | None, typer.Option(help="Those to change, as JSON.")] = None,
     by: By = None,
     why: Why = "",
     as_json: Json = False,
@@ -74,7 +73,7 @@ def approve(
 def deny(
     id: Id,
     by: By = None,
-    why: Annotated[str, typer.Option("--why", "--reason", help="The model is told this.")] = "",
+    why: Annotated[str, typer.Option(help="The model is told this.")] = "",
     as_json: Json = False,
 ) -> None:
     """Stop a call for the rest of its run."""

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from interlock.cli import output
-from interlock.cli.shared import AgentFilter, Json, read_period, with_client
+from interlock.cli.given import read_period
+from interlock.cli.shared import AgentFilter, Json, TenantFilter, with_client
 from interlock.core.errors import Refused
 
 if TYPE_CHECKING:
-    from interlock.client import Client, Verification
+    from interlock.client import AuditReport, Client
 
 app = typer.Typer(help="Check and export the audit trail.", no_args_is_help=True)
 
@@ -55,7 +56,7 @@ def export(
     format: Annotated[Format, typer.Option(help="JSON Lines or CSV.")] = Format.JSONL,
     run: Annotated[str | None, typer.Option(help="Only those of this run.")] = None,
     agent: AgentFilter = None,
-    tenant: Annotated[str | None, typer.Option(help="Only those of this tenant.")] = None,
+    tenant: TenantFilter = None,
     since: Annotated[str | None, typer.Option(help=f"From {_MOMENT}. UTC unless stated.")] = None,
     until: Annotated[str | None, typer.Option(help="Up to, and without, this moment.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array.")] = False,
@@ -99,7 +100,7 @@ def prune(
         )
 
 
-def _print_verification(report: "Verification") -> None:
+def _print_verification(report: "AuditReport") -> None:
     if report.findings:
         rows = [(each.run_id, each.kind, each.message) for each in report.findings]
         output.print_table(("RUN", "FINDING", "DETAIL"), rows)

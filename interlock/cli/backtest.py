@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from interlock.cli import output
-from interlock.cli.shared import App, Json, read_period, with_client
+from interlock.cli.given import read_period
+from interlock.cli.shared import App, Json, with_client
 from interlock.core.errors import InterlockError
 
 
@@ -23,7 +24,7 @@ def backtest(
     period = None if since is None else read_period(since, "--since")
     agents = load_agents(app)
     report = with_client(
-        lambda client: client.backtest(agents, run_ids=run or (), since=period, limit=limit)
+        lambda client: client.backtest(agents, run_ids=run or (), period=period, limit=limit)
     )
     if check and not report.runs:  # or a check on the wrong journal would pass for ever
         names = ", ".join(agent.name for agent in agents)

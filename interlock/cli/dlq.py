@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from interlock.cli import output
-from interlock.cli.shared import AgentFilter, By, Json, RunId, Why, read_json, with_client
+from interlock.cli.given import File, read_json, read_text
+from interlock.cli.shared import AgentFilter, By, Json, RunId, Why, with_client
 from interlock.core.errors import Refused
 
 if TYPE_CHECKING:
@@ -132,14 +133,15 @@ def retry(
 @app.command()
 def edit(
     run_id: RunId,
-    arguments: Annotated[str, typer.Option("--arguments", "--args", help="All of them, as JSON.")],
+    arguments: Annotated[str | None, typer.Option(help="All of them, as JSON.")] = None,
+    arguments_file: File = None,
     by: By = None,
     why: Why = "",
     letter: Letter = None,
     as_json: Json = False,
 ) -> None:
     """Replace the parked call's arguments and resume."""
-    value = read_json(arguments, "--arguments")
+    value = read_json(read_text(arguments, arguments_file, "--arguments"), "--arguments")
     with_client(lambda client: client.dlq.edit(run_id, value, by=by, why=why, letter=letter))
     output.print_done(run_id, "edit", "The new call goes through the guardrails.", as_json)
 
@@ -148,6 +150,7 @@ def edit(
 def resolve(
     run_id: RunId,
     result: Annotated[str | None, typer.Option(help="It was applied, with this JSON.")] = None,
+    result_file: File = None,
     not_applied: Annotated[
         bool, typer.Option("--not-applied", help="It was not, and a parked run may send it again.")
     ] = False,
@@ -157,14 +160,15 @@ def resolve(
     as_json: Json = False,
 ) -> None:
     """Say what became of a write, after checking its target."""
-    if not_applied == (result is not None):
-        raise Refused("Give either --result JSON or --not-applied.")
-    if result is None:
+    if not_applied != (result is None and result_file is None):
+        raise Refused("Give either --result JSON, --result-file FILE or --not-applied.")
+    if not_applied:
         with_client(lambda client: client.dlq.not_applied(run_id, by=by, why=why, letter=letter))
     else:
-        value = read_json(result, "--result", """Text needs quotes: --result '"done"'.""")
+        text = read_text(result, result_file, "--result")
+        value = read_json(text, "--result", """Text needs quotes: --result '"done"'.""")
         with_client(lambda client: client.dlq.resolve(run_id, value, by=by, why=why, letter=letter))
-    output.print_done(run_id, "resolve", "", as_json)
+    output.print_done(run_id, "not_applied" if not_applied else "resolve", "", as_json)
 
 
 @app.command()

@@ -54,8 +54,9 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Never wrapped or cut, so that an id can be copied."""
     cells = [["" if cell is None else one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(headers, *cells, strict=True)]
-    for style, row in [("bold", headers), *(("", row) for row in cells)]:
-        say(("  ".join(map(str.ljust, row, widths)).rstrip(), style))
+    head, *lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in (headers, *cells))
+    say((head, "bold"))
+    write("".join(f"{line}\n" for line in lines))  # not through Rich, which is slow for many
 
 
 def print_fields(fields: dict[str, Any]) -> None:

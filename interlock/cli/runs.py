@@ -5,12 +5,13 @@ import json
 import time
 from contextlib import aclosing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from interlock.cli import output
-from interlock.cli.shared import AgentFilter, Json, RunId, read_json, run_quietly, with_client
+from interlock.cli.given import File, read_input, read_text
+from interlock.cli.shared import AgentFilter, Json, RunId, TenantFilter, run_quietly, with_client
 from interlock.cli.timeline import print_event
 from interlock.core.errors import InterlockError, Refused
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 app = typer.Typer(help="List, read, continue, fork and cancel runs.", no_args_is_help=True)
 
 Wait = Annotated[bool, typer.Option(help="Wait for the answer and print it.")]
-TenantFilter = Annotated[str | None, typer.Option(help="Only those of this tenant.")]
 
 _WORKER_PATIENCE = 8  # seconds: long enough for one that is starting
 _SLOW = 20
@@ -28,7 +28,8 @@ _SLOW = 20
 
 def run(
     agent: str,
-    input: Annotated[str, typer.Argument(help="Text, or JSON for a typed input.")],
+    input: Annotated[str | None, typer.Argument(help="Text, or JSON for a typed input.")] = None,
+    input_file: File = None,
     id: Annotated[str | None, typer.Option(help="The same id never runs twice.")] = None,
     scope: Annotated[list[str] | None, typer.Option(help="A scope of the principal.")] = None,
     principal: Annotated[str, typer.Option(help="The principal's id.")] = "",
@@ -42,7 +43,7 @@ def run(
 
     if stream and (as_json or not wait):
         raise Refused("--stream prints text while it waits: leave out --json and --no-wait.")
-    value = _input(input)
+    value = read_input(read_text(input, input_file, "INPUT"))
     who = {"id": principal, "tenant": tenant, "scopes": scope or []}
 
     async def work(client: "Client") -> None:
@@ -191,16 +192,6 @@ def replay(
     raise typer.Exit(1 if failed else 0)
 
 
-def _input(text: str) -> Any:
-    if text.lstrip().startswith("{"):
-        return read_json(text, "INPUT", "To send it as text, write it as a JSON string.")
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return text
-    return value if isinstance(value, list | str) else text
-
-
 async def _need_worker(client: "Client") -> None:
     # Before the start: someone who gave up on a queued run would start a second one.
     give_up = time.monotonic() + _WORKER_PATIENCE
@@ -239,9 +230,11 @@ async def _print_answer(client: "Client", run_id: str, as_json: bool, stream: bo
 
 async def _print_text(client: "Client", run_id: str, until: "asyncio.Task[RunInfo]") -> str:
     """Return the text of the last reply."""
-    await client.admitted(run_id)
+    from interlock.client.waiting import admitted
+
+    await admitted(client._connection, run_id)
     text, last, settled = "", "", False
-    async with aclosing(client.poll_text(run_id, patience=30)) as polls:
+    async with aclosing(client._feeds.text(run_id, patience=30)) as polls:
         async for found, _ in polls:
             for chunk in found:
                 output.write(chunk.text)

@@ -12,7 +12,7 @@ import typer
 
 from interlock.cli import output
 from interlock.cli.shared import Json, run_quietly
-from interlock.core.errors import InterlockError
+from interlock.core.errors import InterlockError, MissingExtra
 
 if TYPE_CHECKING:
     from socket import socket
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _HOST, _PORT = "127.0.0.1", 8234
 _TOKENS = "INTERLOCK_TOKENS_FILE"
-_NO_EXTRA = "The API and the console need an extra: pip install 'interlock[console]'"
+_NO_EXTRA = MissingExtra("The console", "console")
 
 
 def serve(
@@ -67,7 +67,7 @@ def serve(
     if temporal_ui and not temporal_ui.startswith(("http://", "https://")):
         raise InterlockError("--temporal-ui is a URL that begins with http:// or https://.")
     if not _installed():
-        raise InterlockError(_NO_EXTRA)
+        raise _NO_EXTRA
 
     from interlock.console.server import listen
     from interlock.settings import find_servers, read_settings
@@ -92,7 +92,7 @@ def serve(
 async def open_console(exits: AsyncExitStack, servers: "Servers") -> str:
     """For `interlock dev`. Return the console's URL, or why there is none."""
     if not _installed():
-        return _NO_EXTRA
+        return str(_NO_EXTRA)
 
     from interlock.console.server import listen
 
@@ -117,6 +117,7 @@ async def _open(
     from interlock.client import Client
     from interlock.console.fleet import TemporalUi
     from interlock.console.server import serving
+    from interlock.settings import read_settings
 
     ui = None
     if servers.embedded:
@@ -124,7 +125,8 @@ async def _open(
     elif ui_url:
         namespace = ClientConfig.load_client_connect_config().get("namespace") or "default"
         ui = TemporalUi(url=ui_url.rstrip("/"), namespace=namespace)
-    client = await exits.enter_async_context(await Client.connect(servers=servers))
+    client = Client(servers, read_settings(), None, AsyncExitStack())
+    exits.push_async_callback(client.aclose)
     return await exits.enter_async_context(serving(listener, client, access, ui))
 
 

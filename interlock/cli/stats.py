@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from interlock.cli import output
-from interlock.cli.runs import TenantFilter
-from interlock.cli.shared import AgentFilter, Json, read_period, with_client
+from interlock.cli.given import read_period
+from interlock.cli.shared import AgentFilter, Json, TenantFilter, with_client
 from interlock.core.errors import Refused
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ def stats(
     baseline: Annotated[
         str | None, typer.Option(help="How long the baseline is. Default: 7d.")
     ] = None,
-    versions: Annotated[
-        bool, typer.Option("--versions", help="Compare the newest version with the one before.")
+    by_version: Annotated[
+        bool, typer.Option("--by-version", help="Compare the newest version with the last.")
     ] = False,
     before: Annotated[str | None, typer.Option(help="The older version to compare.")] = None,
     after: Annotated[str | None, typer.Option(help="The newer version to compare.")] = None,
@@ -40,7 +40,7 @@ def stats(
     named = before is not None or after is not None
     if named and agent is None:
         raise Refused("A version belongs to one agent. Add --agent.")
-    if not (drift or versions or named or baseline or check):
+    if not (drift or by_version or named or baseline or check):
         report = with_client(lambda client: client.stats.report(period, agent, tenant, version))
         return output.print_json(report) if as_json else _print_report(report)
     if version is not None:
@@ -54,7 +54,7 @@ def stats(
         return [
             await client.stats.compare(
                 name,
-                by="version" if versions else "period",
+                by="version" if by_version else "period",
                 period=period,
                 baseline=earlier,
                 before=before,
@@ -68,7 +68,7 @@ def stats(
     if as_json:
         output.print_json(found)
     else:
-        _print_comparisons(found, by_version=versions or named)
+        _print_comparisons(found, by_version=by_version or named)
     verdicts = {each.verdict for each in found} - {"too_few_runs"}
     raise typer.Exit(1 if check and verdicts != {"no_drift"} else 0)
 
@@ -140,7 +140,7 @@ def _print_tools(agent: "AgentStats") -> None:
     rows = [
         (
             tool.tool,
-            f"{tool.calls:,}",
+            f"{tool.tool_calls:,}",
             *map(_share, (tool.denial_rate, tool.error_rate, tool.verification_rate)),
             *_percentiles(tool.latency_ms),
         )

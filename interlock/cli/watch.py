@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from interlock.cli import output
-from interlock.cli.runs import TenantFilter
-from interlock.cli.shared import AgentFilter, with_client
+from interlock.cli.shared import AgentFilter, TenantFilter, with_client
 from interlock.cli.timeline import sentence
 
 if TYPE_CHECKING:

@@ -2,8 +2,10 @@
 
 from interlock.client.client import Client
 from interlock.client.replay import Replayed
-from interlock.client.verify import Verification
+from interlock.client.verify import AuditReport
+from interlock.core.checks import Check
 from interlock.core.findings import Finding
+from interlock.core.stats import Comparison, Overview, StatsReport
 from interlock.journal.chunks import Chunk
 from interlock.journal.feed import Update
 from interlock.journal.prune import Pruned
@@ -21,17 +23,21 @@ from interlock.journal.views import (
 __all__ = [
     "AgentInfo",
     "Approval",
+    "AuditReport",
     "Backtest",
     "CauseCount",
     "Change",
+    "Check",
     "Chunk",
     "Client",
+    "Comparison",
     "DeadLetter",
     "Event",
     "Finding",
+    "Overview",
     "Pruned",
     "Replayed",
     "RunInfo",
+    "StatsReport",
     "Update",
-    "Verification",
 ]

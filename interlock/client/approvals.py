@@ -36,7 +36,7 @@ class Approvals:
         """Let the call go on, with any `arguments` changed. It passes the guardrails again."""
         if not isinstance(arguments, dict | None):
             raise Invalid("The arguments must be a JSON object.")
-        await self._decide(id, True, who(by), why, as_json(arguments or {}))
+        await self._decide(id, True, who(by), why, as_json(arguments or {}, "arguments"))
 
     async def deny(self, id: str, *, by: str | None = None, why: str = "") -> None:
         """Stop the call for the rest of its run. The model is told `why`."""

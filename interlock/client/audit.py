@@ -1,19 +1,18 @@
 """`client.audit`: checking, exporting and pruning the audit trail."""
 
 from collections.abc import AsyncIterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from typing import Any
 
 from interlock.client.connection import Connection
-from interlock.client.verify import Verification, Verifier
-from interlock.core.errors import Refused
-from interlock.core.policy import Duration, is_amount
+from interlock.client.given import as_period
+from interlock.client.verify import AuditReport, Verifier
+from interlock.core.errors import Invalid
+from interlock.core.policy import Duration
 from interlock.core.text import clean
 from interlock.journal import audit, prune, tallies, views
 from interlock.journal.prune import Pruned
-
-_LONGEST = timedelta(days=365_000)
 
 
 class Audit:
@@ -24,12 +23,12 @@ class Audit:
 
     async def verify(
         self, run_id: str | None = None, *, retention: Duration | None = None
-    ) -> Verification:
+    ) -> AuditReport:
         """Check one run's events, or every run's. With no `findings`, nothing was seen amiss.
 
         With `retention`, a run that was pruned sooner than that after its end is a finding.
         """
-        period = None if retention is None else _period(retention, "retention")
+        period = None if retention is None else as_period(retention, "retention")
         queues = await self._journal.transact(audit.task_queues) | {self._task_queue}
         async with self._connection.temporal() as temporal:
             verifier = Verifier(self._journal, temporal, queues, period)
@@ -46,9 +45,9 @@ class Audit:
     ) -> AsyncIterator[dict[str, Any]]:
         """Events as JSON objects, by run and then in order, from `since` to just before `until`."""
         if any(moment and not moment.tzinfo for moment in (since, until)):
-            raise Refused("`since` and `until` need a time zone, such as tzinfo=UTC.")
+            raise Invalid("`since` and `until` need a time zone, such as tzinfo=UTC.")
         if since and until and since >= until:
-            raise Refused("The period is empty: it must begin before it ends.")
+            raise Invalid("The period is empty: it must begin before it ends.")
         if run_id is not None:
             await self._journal.transact(partial(views.run, run_id=run_id))
         read = partial(
@@ -65,7 +64,7 @@ class Audit:
 
         Each batch commits by itself, so after an interruption it is enough to call this again.
         """
-        period = _period(older_than, "older_than")
+        period = as_period(older_than, "older_than")
         due = await self._journal.transact(partial(prune.survey, older_than=period))
         if dry_run:
             return due
@@ -79,10 +78,3 @@ class Audit:
             done.events += events
         await self._journal.transact(partial(prune.old_days, before=due.before))
         return done
-
-
-def _period(duration: Duration, name: str) -> timedelta:
-    seconds = duration.total_seconds() if isinstance(duration, timedelta) else duration
-    if not is_amount(seconds) or seconds > _LONGEST.total_seconds():
-        raise Refused(f"`{name}` is seconds or a timedelta, from zero to a thousand years.")
-    return timedelta(seconds=float(seconds))

@@ -1,9 +1,12 @@
 """A client's two connections."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 
+from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.taskqueue.v1 import PollerInfo, TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client as Temporal
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -39,6 +42,19 @@ class Connection:
                 raise Unreachable(f"Temporal did not answer: {error.message}") from None
             kind = NotInTemporal if error.status == RPCStatusCode.NOT_FOUND else Refused
             raise kind(f"Temporal refused the request: {error.message}") from None
+
+    async def pollers(self, task_queue: str) -> Sequence[PollerInfo]:
+        """The workers that Temporal has seen on the task queue in the last minutes."""
+        async with self.temporal() as temporal:
+            request = DescribeTaskQueueRequest(
+                namespace=temporal.namespace,
+                task_queue=TaskQueue(name=task_queue),
+                task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW,
+            )
+            queue = await temporal.workflow_service.describe_task_queue(
+                request, retry=True, timeout=RPC_TIMEOUT
+            )
+        return queue.pollers
 
     async def nudge(self, run_id: str, signal: Signal, *arguments: object) -> None:
         """Tell a workflow of something that the journal has. If this fails, a sweeper will."""

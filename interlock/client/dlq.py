@@ -64,11 +64,12 @@ class DeadLetters:
         """Replace the call's arguments. It is a new call, and passes the guardrails."""
         if not isinstance(arguments, dict):
             raise Invalid("The arguments must be a JSON object.")
-        await self._act(run_id, partial(decisions.edit, arguments=as_json(arguments)), audit)
+        edited = as_json(arguments, "arguments")
+        await self._act(run_id, partial(decisions.edit, arguments=edited), audit)
 
     async def resolve(self, run_id: str, result: Any, **audit: Unpack[Signed]) -> None:
         """State that the call was applied, with this result."""
-        await self._act(run_id, partial(decisions.resolve, result=as_json(result)), audit)
+        await self._act(run_id, partial(decisions.resolve, result=as_json(result, "result")), audit)
 
     async def not_applied(self, run_id: str, **audit: Unpack[Signed]) -> None:
         """State that the write was not applied and never will be. A parked run sends it again."""

@@ -1,13 +1,15 @@
-"""What a person gives with a decision."""
+"""Checking what a caller gives."""
 
 import getpass
+from datetime import timedelta
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
-from interlock.core.errors import Refused
+from interlock.core.errors import Invalid, Refused
 from interlock.core.payloads import MAX_JSON_BYTES
-from interlock.core.text import MAX_DEPTH, dumps, too_deep
+from interlock.core.policy import Duration, is_amount
+from interlock.core.text import jsonable
+
+_LONGEST = timedelta(days=365_000)
 
 
 def who(by: str | None) -> str:
@@ -17,11 +19,15 @@ def who(by: str | None) -> str:
         raise Refused("Say who you are, with --by.") from None
 
 
-def as_json(value: Any) -> Any:
+def as_json(value: Any, what: str) -> Any:
     try:
-        plain = to_jsonable_python(value)
+        return jsonable(value, MAX_JSON_BYTES)
     except ValueError as error:
-        raise Refused(f"The value cannot be stored as JSON: {error}.") from None
-    if too_deep(plain) or len(dumps(plain)) > MAX_JSON_BYTES:
-        raise Refused(f"The value is over {MAX_JSON_BYTES} bytes or {MAX_DEPTH} levels of nesting.")
-    return plain
+        raise Invalid(f"The {what} cannot be taken: {error}.") from None
+
+
+def as_period(duration: Duration, name: str) -> timedelta:
+    seconds = duration.total_seconds() if isinstance(duration, timedelta) else duration
+    if not is_amount(seconds) or seconds > _LONGEST.total_seconds():
+        raise Invalid(f"`{name}` is seconds or a timedelta, from zero to a thousand years.")
+    return timedelta(seconds=float(seconds))

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 from sqlalchemy import Connection as Database
 
 from interlock.client.connection import Connection
-from interlock.core.errors import Refused
+from interlock.core.errors import Invalid, NotFound
 from interlock.core.policy import Duration, seconds
 from interlock.core.stats import Comparison, Draw, Overview, StatsReport
 from interlock.core.text import clean
@@ -61,7 +61,7 @@ class Stats:
         either implies `by="version"`. Versions are compared over `period` and `baseline` together.
         """
         if by not in ("period", "version"):
-            raise Refused(f"Compare by period or by version, not by {by!r}.")
+            raise Invalid(f"Compare by period or by version, not by {by!r}.")
         recent, earlier = _period(period), _period(baseline)
 
         def draw(db: Database) -> tuple[Draw, Draw]:
@@ -86,7 +86,7 @@ class Stats:
 def _period(period: Duration) -> timedelta:
     timed = isinstance(period, int | float | timedelta)
     if not (timed and 1 <= seconds(period) <= MAX_PERIOD.total_seconds()):
-        raise Refused(
+        raise Invalid(
             f"A period is from one second to {MAX_PERIOD.days} days. "
             "In Python, give seconds or a timedelta."
         )
@@ -97,11 +97,11 @@ def _pair(agent: str, known: list[str], before: str | None, after: str | None) -
     """A version that there is not yet is '', which no run has."""
     for version in (before, after):
         if version is not None and version not in known:
-            raise Refused(
+            raise NotFound(
                 f"No run of version {version!r} of the agent {agent!r} has ended. "
                 f"The latest versions with such runs: {', '.join(known[-5:]) or 'none'}."
             )
     after = after or ["", *known][-1]
     if before == after:
-        raise Refused(f"Both versions are {after}. Name two different ones.")
+        raise Invalid(f"Both versions are {after}. Name two different ones.")
     return before or (["", *known][known.index(after)] if known else ""), after

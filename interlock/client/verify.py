@@ -22,7 +22,7 @@ _AT_ONCE = 5
 _PATIENCE = 30
 
 
-class Verification(BaseModel):
+class AuditReport(BaseModel):
     findings: list[Finding] = []
     runs: int = 0
     events: int = 0
@@ -44,15 +44,15 @@ class Verifier:
         self._task_queues = task_queues
         self._retention = retention
         self._turns = asyncio.Semaphore(_AT_ONCE)
-        self._report = Verification()
+        self._report = AuditReport()
 
-    async def one(self, run_id: str) -> Verification:
+    async def one(self, run_id: str) -> AuditReport:
         await self._check_all([run_id])
         if not self._report.runs:
             raise NoSuchRun(run_id)
         return self._report
 
-    async def all(self) -> Verification:
+    async def all(self) -> AuditReport:
         after = ""
         while ids := await self._read(partial(audit.run_ids, after=after, limit=_RUNS)):
             await self._check_all(ids)

@@ -68,8 +68,7 @@ class Asker:
         run = await self.client.show(run_id)
         if self.caller.tenant not in (None, run.principal.tenant):
             raise NoSuchRun(run_id)
-        mine = self.caller.principal
-        if run.output and (run.principal.id, run.principal.tenant) != (mine.id, mine.tenant):
+        if run.output and not self.caller.is_user_of(run.principal):
             run = await self.client.show(run_id, masked=True)
         return run.model_copy(update={"output": clean(run.output)})
 

@@ -105,7 +105,8 @@ async def watch_all(
     resume: Resume = None,
 ) -> Response:
     """The events of all runs as they commit, from now on."""
-    polls = asker.client.poll(agent=agent, tenant=asker.tenant(tenant), cursor=resume or cursor)
+    tenant = asker.tenant(tenant)
+    polls = asker.client._feeds.events(agent=agent, tenant=tenant, cursor=resume or cursor)
     return _Stream(asker.caller, polls)
 
 
@@ -115,7 +116,7 @@ async def watch_run(
 ) -> Response:
     """One run's events from its start. Its cursor is a `seq`. An event named `end` is the last."""
     await asker.run(run_id)
-    return _Stream(asker.caller, asker.client.poll(run_id, cursor=resume or cursor))
+    return _Stream(asker.caller, asker.client._feeds.events(run_id, cursor=resume or cursor))
 
 
 @router.get("/run/text", responses=_STREAM)
@@ -124,4 +125,4 @@ async def stream_text(
 ) -> Response:
     """The model's text as it is written, for an agent with `stream=True`."""
     await asker.run(run_id)
-    return _Stream(asker.caller, asker.client.poll_text(run_id, cursor=resume or cursor))
+    return _Stream(asker.caller, asker.client._feeds.text(run_id, cursor=resume or cursor))

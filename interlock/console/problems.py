@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from interlock.core.errors import IdInUse, InterlockError, Invalid, NotFound, Refused
-from interlock.core.text import clean, clip, in_words
+from interlock.core.text import clean, clip, in_words, problems
 
 log = logging.getLogger("interlock")
 
@@ -52,10 +52,7 @@ def describe(error: Exception) -> tuple[int, Problem]:
             if message == HTTPStatus(status).phrase:
                 message += ". The routes are described at /api/openapi.json."
         case RequestValidationError():
-            fields = [
-                {"field": clip(".".join(map(str, x["loc"])), 100), "problem": clip(x["msg"], 300)}
-                for x in error.errors()[:10]
-            ]
+            fields = problems(error)
             status, message = 422, f"Correct the request. {in_words(fields)}."
         case Invalid():
             status, message = 422, str(error)

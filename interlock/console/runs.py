@@ -8,7 +8,8 @@ from fastapi import APIRouter, Header, HTTPException, Query, Response
 from pydantic import AwareDatetime, BaseModel, Field
 
 from interlock.client import Event, RunInfo
-from interlock.client.verify import Verification
+from interlock.client.verify import AuditReport
+from interlock.client.waiting import admitted
 from interlock.console.asking import (
     After,
     Asker,
@@ -96,7 +97,7 @@ async def start_run(asker: Starter, body: NewRun, response: Response, key: Key =
         body.agent, body.input, id=_own_id(asker.caller, key), principal=asker.caller.principal
     )
     try:
-        await asyncio.wait_for(asker.client.admitted(run_id), ADMISSION_WAIT)
+        await asyncio.wait_for(admitted(asker.client._connection, run_id), ADMISSION_WAIT)
     except RunFailed as refusal:
         raise Invalid(str(refusal)) from None
     except TimeoutError:
@@ -124,8 +125,8 @@ async def list_events(
     return page(found, limit, lambda event: event.seq)
 
 
-@router.get("/run/verification")
-async def verify_run(asker: Viewer, run_id: RunId) -> Verification:
+@router.get("/run/audit")
+async def verify_run(asker: Viewer, run_id: RunId) -> AuditReport:
     """Check the audit trail against its hashes. With no `findings`, nothing was seen amiss."""
     await asker.run(run_id)
     return await asker.client.audit.verify(run_id)
@@ -169,10 +170,8 @@ async def fork_run(asker: Operator, run_id: RunId, body: NewFork, key: Key = Non
 
 async def _check_may_steer(asker: Asker, run_id: str) -> None:
     # Whoever talks to a run borrows its principal's scopes.
-    theirs, mine = (await asker.run(run_id)).principal, asker.caller.principal
-    own = (theirs.id, theirs.tenant) == (mine.id, mine.tenant) and {*theirs.scopes} <= {
-        *mine.scopes
-    }
+    theirs = (await asker.run(run_id)).principal
+    own = asker.caller.is_user_of(theirs) and {*theirs.scopes} <= {*asker.caller.scopes}
     if not own and Role.OPERATE not in asker.caller.roles:
         raise HTTPException(403, "The run has another principal, so this needs the role operate.")
 

@@ -49,6 +49,9 @@ class Caller(BaseModel):
     def principal(self) -> Principal:
         return Principal(id=self.name, tenant=self.tenant or "", scopes=self.scopes)
 
+    def is_user_of(self, principal: Principal) -> bool:
+        return (principal.id, principal.tenant) == (self.name, self.tenant or "")
+
 
 class Token(Caller):
     all_tenants: StrictBool = False

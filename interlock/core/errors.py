@@ -1,4 +1,4 @@
-"""Every exception that Interlock raises or asks tools to raise."""
+"""The errors that callers catch, and those that tools raise."""
 
 from datetime import timedelta
 
@@ -23,6 +23,11 @@ class InterlockError(Exception):
 
 class DefinitionError(InterlockError):
     """An agent, tool or hook is declared wrongly."""
+
+
+class MissingExtra(InterlockError, ImportError):
+    def __init__(self, what: str, extra: str) -> None:
+        super().__init__(f"{what} needs an extra: pip install 'interlock[{extra}]'")
 
 
 class Unreachable(InterlockError):

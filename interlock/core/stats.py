@@ -31,6 +31,7 @@ class Spread(BaseModel):
     def of(cls, values: Sequence[int]) -> Self | None:
         if not values:
             return None
+        # Counted and not sorted: there may be millions, but few distinct ones.
         counts, size = Counter(values), len(values)
         distinct = sorted(counts)
         ranks = list(accumulate(map(counts.__getitem__, distinct)))
@@ -73,7 +74,7 @@ class Overview(BaseModel):
 
 class ToolStats(BaseModel):
     tool: str
-    calls: int
+    tool_calls: int
     denial_rate: float | None
     error_rate: float | None  # of attempts
     verification_rate: float | None

@@ -3,14 +3,25 @@
 import json
 import math
 import re
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
 
-from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
 
 MAX_DEPTH = 64
 
 # Postgres refuses NUL, and UTF-8 has no lone surrogates.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+class Failed(Protocol):
+    """A validation error, of Pydantic or of FastAPI."""
+
+    def errors(self) -> Sequence[Any]: ...
+
+
+class TooLarge(ValueError):
+    """The message says which limit a value is past."""
 
 
 def clean(value: Any) -> Any:
@@ -49,20 +60,45 @@ def brief(value: Any, limit: int = 1000) -> Any:
 
 
 def too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(MAX_DEPTH + 1):
-        nests = [item for item in level if isinstance(item, dict | list)]
-        if not nests:
-            return False
+    return any(depth > MAX_DEPTH for depth, _ in _levels(value))
+
+
+def jsonable(value: Any, max_bytes: int, by_alias: bool = True) -> Any:
+    """A Python value as a JSON value. Raises TooLarge, or ValueError if JSON cannot hold it."""
+    over = TooLarge(f"it is over the limit of {max_bytes} bytes of JSON")
+
+    def check(value: Any) -> Any:
+        size = 0
+        for depth, at_least in _levels(value):
+            if depth > MAX_DEPTH:
+                raise TooLarge(f"it is nested more than {MAX_DEPTH} levels deep")
+            if (size := size + at_least) > max_bytes:
+                raise over
+        return value
+
+    # Beforehand too, so that a huge value is not copied, nor a list that holds another many times.
+    plain = check(to_jsonable_python(check(value), by_alias=by_alias))
+    if len(dumps(plain)) > max_bytes:
+        raise over
+    return plain
+
+
+def _levels(value: Any) -> Iterator[tuple[int, int]]:
+    """Each level's depth and the fewest bytes that it takes, told before the next is made."""
+    level, depth = [value], 0
+    while level:
+        nests = [item for item in level if isinstance(item, dict | list | tuple)]
+        texts = sum(len(item) for item in level if isinstance(item, str | bytes))
+        depth += bool(nests)
+        yield depth, texts + 2 * sum(map(len, nests))
         level = [x for nest in nests for x in (nest.values() if isinstance(nest, dict) else nest)]
-    return True
 
 
-def problems(error: ValidationError) -> list[dict[str, str]]:
+def problems(error: Failed) -> list[dict[str, str]]:
     """Where and how a value is invalid, without the value."""
     return [
         {"field": clip(".".join(map(str, each["loc"])), 100), "problem": clip(each["msg"], 300)}
-        for each in error.errors(include_url=False, include_input=False)[:10]
+        for each in error.errors()[:10]
     ]
 
 

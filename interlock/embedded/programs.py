@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
-from interlock.core.errors import InterlockError
+from interlock.core.errors import InterlockError, MissingExtra
 from interlock.embedded.locks import locked
 
 _TEMPORAL_SPEC = "temporalio-cli>=1.7"
@@ -63,10 +63,7 @@ def _cached(name: str, spec: str) -> Path:
 
 def _install(spec: str, prefix: Path) -> None:
     if find_spec("rattler") is None:
-        raise InterlockError(
-            f"The embedded stack needs {spec}, which is not on PATH, and py-rattler to install "
-            'it. In the Interlock checkout, run: pip install ".[embedded]"'
-        )
+        raise MissingExtra(f"{spec} is not on PATH, and fetching it", "embedded")
     print(f"Installing {spec} into {prefix} (first use only)", file=sys.stderr, flush=True)
     shutil.rmtree(prefix, ignore_errors=True)
     try:

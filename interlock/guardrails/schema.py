@@ -18,7 +18,7 @@ _WANTS_CONTAINER = {
 }
 
 
-class Invalid(Exception):
+class Malformed(Exception):
     def __init__(self, message: str, fields: list[dict[str, str]] | None = None) -> None:
         super().__init__(message)
         self.fields = fields or []
@@ -27,7 +27,7 @@ class Invalid(Exception):
         return Denial(code, str(self), self.fields)
 
 
-class Ungrounded(Invalid):
+class Ungrounded(Malformed):
     def denial(self, code: str) -> Denial:
         return super().denial(UNGROUNDED)
 
@@ -35,20 +35,21 @@ class Ungrounded(Invalid):
 def parse(raw: str) -> Any:
     """Read JSON, refusing whatever two readers could take differently."""
     if len(raw.encode(errors="replace")) > MAX_JSON_BYTES:
-        raise Invalid(f"The JSON is over the limit of {MAX_JSON_BYTES} bytes.")
-    deep = Invalid(f"The JSON is nested more than {MAX_DEPTH} levels deep.")
+        raise Malformed(f"The JSON is over the limit of {MAX_JSON_BYTES} bytes.")
+    deep = Malformed(f"The JSON is nested more than {MAX_DEPTH} levels deep.")
     try:
         value = json.loads(raw, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
-        raise Invalid(f"This is not valid JSON, at character {error.pos}.") from None
+        place = f"line {error.lineno}, column {error.colno}"
+        raise Malformed(f"This is not valid JSON, at {place}.") from None
     except ValueError:
-        raise Invalid("A number has too many digits.") from None
+        raise Malformed("A number has too many digits.") from None
     except RecursionError:
         raise deep from None
     if too_deep(value):
         raise deep
     if clean(value) != value:
-        raise Invalid("The JSON holds NaN, infinity, NUL or half of a surrogate pair.")
+        raise Malformed("The JSON holds NaN, infinity, NUL or half of a surrogate pair.")
     return value
 
 
@@ -56,7 +57,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, value in pairs:
         if found.setdefault(name, value) != value:
-            raise Invalid(f"The field {clip(name, 100)!r} is given twice, with different values.")
+            raise Malformed(f"The field {clip(name, 100)!r} is given twice, with different values.")
     return found
 
 
@@ -74,18 +75,18 @@ def validate(adapter: TypeAdapter[T], raw: str, evidence: Evidence | None = None
                 message = "Some values have no source. Look them up or ask for them; do not guess."
                 raise Ungrounded(message, problems(error)) from None
             if not _respell(given, error):
-                raise Invalid("Some fields are invalid.", problems(error)) from None
+                raise Malformed("Some fields are invalid.", problems(error)) from None
             raw = dumps(given)
     else:
-        raise Invalid("Too many values are wrapped in strings.")
+        raise Malformed("Too many values are wrapped in strings.")
     try:
         plain = canonical(value)
         encode(plain)
     except (ValueError, OverflowError):
-        raise Invalid("A number or a date is out of range.") from None
+        raise Malformed("A number or a date is out of range.") from None
     if (path := _boolean_as_number(given, plain)) is not None:
         problem = {"field": ".".join(path), "problem": "Input should be a number, not a boolean"}
-        raise Invalid("Some fields are invalid.", [problem])
+        raise Malformed("Some fields are invalid.", [problem])
     return value
 
 
@@ -109,7 +110,7 @@ def _respell(given: Any, error: ValidationError) -> bool:
             if holder[path[-1]] == value:
                 holder[path[-1]] = better
                 mended = True
-        except (Invalid, LookupError, TypeError):
+        except (Malformed, LookupError, TypeError):
             continue  # not JSON, or the path names a member of a union and not a field
     return mended
 

@@ -62,6 +62,8 @@ def in_doubt(run: Run, call: Call) -> bool:
 def start(
     run: Run, key: str, token: str, policy: Policy, dispatched_at: datetime, call: Call | None
 ) -> Attempt:
+    if policy.resend_after is not None:  # which counts from its deadline
+        run.need_the_true_time()
     attempt = _new(run, key, token, policy, dispatched_at, call.tool if call else None)
     _change(run, attempt)
     about = {"attempt": attempt.number, "worker": attempt.worker}
@@ -82,6 +84,7 @@ def succeed(run: Run, attempt: Attempt, output: dict[str, Any]) -> None:
 
 
 def fail(run: Run, attempt: Attempt, fault: Fault, policy: Policy | None, counted: bool) -> None:
+    run.need_the_true_time()
     _end(
         run,
         attempt,
@@ -123,6 +126,7 @@ def look_up(
     if known is None:
         attempt.ending, attempt.ended_at = Ending.OK, run.now
         if fault:
+            run.need_the_true_time()
             attempt.ending, attempt.error = fault.ending, clean(run.mask.scrub(fault.error))
             attempt.retry_at = _retry_at(run, attempt, policy, fault)
         _change(run, attempt)

@@ -13,6 +13,7 @@ from interlock.core.errors import InterlockError
 from interlock.core.keys import encode
 from interlock.core.text import clean
 from interlock.journal.tables import AnyRow, agents, events, runs
+from interlock.journal.views import TENANT, matching
 
 PAGE = 500
 EXPORTED = ("agent", "principal", "tenant", *chain.CHAINED, "previous", "hash")
@@ -82,11 +83,10 @@ def selected(db: Connection, selection: Selection, after: tuple[str, int]) -> li
         (events.c.seq == runs.c.pruned_events + 1, runs.c.pruned_head),
         else_=select(before.c.hash).where(link).scalar_subquery(),
     )
-    tenant = runs.c.principal["tenant"].astext
     wanted = {
         events.c.run_id: selection.run_id,
         runs.c.workflow_name: selection.agent,
-        tenant: selection.tenant,
+        TENANT: selection.tenant,
     }
     query = (
         select(
@@ -97,12 +97,12 @@ def selected(db: Connection, selection: Selection, after: tuple[str, int]) -> li
             previous.label("previous"),
             runs.c.workflow_name.label("agent"),
             runs.c.principal["id"].astext.label("principal"),
-            tenant.label("tenant"),
+            TENANT.label("tenant"),
         )
         .join_from(events, runs, runs.c.id == events.c.run_id)
         # Said of both tables, or each page would read through the runs of all pages before it.
         .where(tuple_(events.c.run_id, events.c.seq) > after, runs.c.id >= after[0])
-        .where(*(column == clean(value) for column, value in wanted.items() if value is not None))
+        .where(*matching(wanted))
     )
     if selection.since:
         query = query.where(events.c.created_at >= selection.since)

@@ -40,8 +40,8 @@ def close(run: Run, attempt: Attempt, used: bool) -> None:
     _add(run, attempt, "done" if used else "abandoned", "", 0)
 
 
-def read(db: Connection, run_id: str, cursor: str) -> tuple[list[Chunk], bool]:
-    """A page, and whether the run had ended before it was read."""
+def read(db: Connection, run_id: str, cursor: str) -> tuple[list[Chunk], str, bool]:
+    """A page, the cursor after it, and whether the run had ended before it was read."""
     if not re.fullmatch("[0-9]{1,9}", cursor):
         raise Invalid("That is no cursor of a chunk. Leave it out to read from the start.")
     run = db.execute(select(runs.c.ended_at).where(runs.c.id == clean(run_id))).first()
@@ -49,7 +49,8 @@ def read(db: Connection, run_id: str, cursor: str) -> tuple[list[Chunk], bool]:
         raise NoSuchRun(run_id)
     page = select(chunks).where(chunks.c.run_id == run_id, chunks.c.seq > int(cursor))
     rows = db.execute(page.order_by(chunks.c.seq).limit(PAGE))
-    return [Chunk(cursor=str(row.seq), **row._asdict()) for row in rows], bool(run.ended_at)
+    found = [Chunk(cursor=str(row.seq), **row._asdict()) for row in rows]
+    return found, found[-1].cursor if found else cursor, bool(run.ended_at)
 
 
 def _add(run: Run, attempt: Attempt, kind: Kind, text: str, upto: int) -> None:

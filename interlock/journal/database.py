@@ -143,6 +143,8 @@ class Journal:
                 run = Run.of_image(db, image) if image else Run(db, store.load(db, run_id, False))
             try:
                 return done(db, run)
+            except (store.Stale, NeedsTheJournal):
+                pass
             except exc.DBAPIError as error:
                 if not isinstance(error.orig, SerializationFailure):  # a strict default isolation
                     raise

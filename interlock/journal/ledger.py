@@ -83,7 +83,7 @@ def claim(run: Run, call: Call) -> bool:
         "created_at": run.now,
         "updated_at": run.now,
     }
-    if not (run.locked or call.charges):
+    if not (run.locked or call.charges or attempts.load(run, key_of(call))):
         run.stage("claims", call.key, row)  # if it is taken, this is all done again under the lock
     elif run.db.execute(_CLAIM, row).first() is None:
         quotas.date(run, call, False)

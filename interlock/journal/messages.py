@@ -67,5 +67,5 @@ def refuse_the_rest(run: Run) -> None:
 
 
 def refused(db: Connection, run_id: str) -> list[str]:
-    query = select(messages.c.id).where(messages.c.run_id == run_id, ~messages.c.refusal.is_(None))
+    query = select(messages.c.id).filter_by(run_id=run_id).where(messages.c.refusal.is_not(None))
     return list(db.scalars(query.order_by(messages.c.seq).limit(100)))

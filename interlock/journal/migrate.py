@@ -18,33 +18,22 @@ _LOCK = 0x696E7465726C6F63  # "interloc"
 _ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
 
 
-def migrate(database_url: str) -> tuple[str | None, str | None]:
+def migrate(database_url: str) -> tuple[str | None, str]:
     """Return the schema's revision before and after."""
     url = parse_url(database_url)
-    config = Config()
-    config.set_main_option(
-        "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
-    )
     engine = create_engine(url, poolclass=NullPool, connect_args=CONNECT_ARGS)
     try:
         with _ALEMBIC, engine.execution_options(isolation_level="READ COMMITTED").begin() as db:
-            known = [each.revision for each in ScriptDirectory.from_config(config).walk_revisions()]
             # Held by the transaction, not the session, so that it works behind PgBouncer.
             db.execute(text("SET LOCAL lock_timeout = '60s'"))
             db.execute(text("SET LOCAL idle_in_transaction_session_timeout = '30s'"))
             db.execute(select(func.pg_advisory_xact_lock(_LOCK)))
-            before = _revision(db)
-            if before and before not in known:
-                raise InterlockError(
-                    f"The journal is at revision {before}, newer than this Interlock knows "
-                    f"({known[0]}). Upgrade Interlock."
-                )
-            if before != known[0]:
+            before, latest = revisions(db)
+            if before != latest:
                 if not inspect(db).has_schema(SCHEMA):
                     db.execute(text(f"CREATE SCHEMA {SCHEMA}"))
-                config.attributes["connection"] = db
-                command.upgrade(config, "head")
-            return before, _revision(db)
+                command.upgrade(_config(connection=db), "head")
+            return before, latest
     except OperationalError as error:
         raise unreachable(url, error) from None
     except DBAPIError as error:
@@ -54,6 +43,26 @@ def migrate(database_url: str) -> tuple[str | None, str | None]:
         ) from None
 
 
-def _revision(db: Connection) -> str | None:
+def revisions(db: Connection) -> tuple[str | None, str]:
+    """The journal's and the latest. A journal that is newer than this Interlock is refused."""
+    known = [each.revision for each in ScriptDirectory.from_config(_config()).walk_revisions()]
     context = MigrationContext.configure(db, opts={"version_table_schema": SCHEMA})
-    return context.get_current_revision()
+    if (found := context.get_current_revision()) and found not in known:
+        raise InterlockError(
+            f"The journal is at revision {found}, newer than this Interlock knows "
+            f"({known[0]}). Upgrade Interlock."
+        )
+    return found, known[0]
+
+
+def unsafe_settings(db: Connection) -> list[str]:
+    """Those that let Postgres lose a commit that it has acknowledged."""
+    names = ("fsync", "synchronous_commit")
+    return [name for name in names if db.scalar(select(func.current_setting(name))) == "off"]
+
+
+def _config(**attributes: Connection) -> Config:
+    config = Config(attributes=attributes)
+    folder = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", folder.replace("%", "%%"))
+    return config

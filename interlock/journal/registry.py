@@ -41,9 +41,11 @@ def register(db: Connection, task_queue: str, served: Iterable[tuple[str, str, l
         )
 
 
-def list_agents(db: Connection, task_queue: str) -> list[AgentInfo]:
+def list_agents(
+    db: Connection, task_queue: str, within: timedelta = _AGENT_KNOWN_FOR
+) -> list[AgentInfo]:
     query = (
-        select(agents, (agents.c.seen_at > func.now() - _AGENT_KNOWN_FOR).label("served"))
+        select(agents, (agents.c.seen_at > func.now() - within).label("served"))
         .where(agents.c.task_queue == task_queue)
         .order_by(agents.c.name, agents.c.seen_at)
     )

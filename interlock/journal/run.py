@@ -60,6 +60,7 @@ class Run:
     def __init__(self, db: Connection | None, row: Any, state: State | None = None) -> None:
         self._db = db
         self.locked = False
+        self._estimated = False
         self.row = row  # as it was before this transaction
         self.id: str = row.id
         self.now: datetime = row.now  # the database's clock, which all workers share
@@ -79,7 +80,7 @@ class Run:
     @classmethod
     def of_image(cls, db: Connection | None, image: Image) -> "Run":
         run = cls(db, image.row, image.state)
-        run.tail = image.tail
+        run.tail, run._estimated = image.tail, True
         run.attempts = {key: [*map(_copy, tried)] for key, tried in image.attempts.items()}
         for step, known in image.calls.items():
             run._hold(step, [*map(_copy, known)])
@@ -114,6 +115,11 @@ class Run:
             raise NeedsTheJournal
         return self._db
 
+    def need_the_true_time(self) -> None:
+        """An image's `now` may lag, which would cut short a wait that is counted from it."""
+        if self._estimated:
+            raise NeedsTheJournal
+
     def read(self, query: Select[Any], **parameters: Any) -> list[AnyRow]:
         """With no lock. It is for rows that change only with the run's, or that no lock holds."""
         return list((self.db if self._staged else self._connection).execute(query, parameters))
@@ -130,6 +136,8 @@ class Run:
         return edited or bool(self._changes or self._entries) or self.mask.stored != self.row.mask
 
     def set(self, **columns: Any) -> None:
+        if unsaved := columns.keys() - store.SAVED - {"output"}:
+            raise KeyError(f"interlock.save does not write {unsaved}")
         self._changes |= columns
 
     def get(self, column: str) -> Any:
@@ -183,7 +191,8 @@ class Run:
         seq: int = self.get("events") + 1
         if isinstance(output, dict):
             output = {k: self.mask.scrub(v) if k in _PROSE else v for k, v in output.items()}
-        elapsed = (self.now - since).total_seconds() if since else None
+        # The column ends at 24 days, and a conversation may wait longer.
+        took = since and min(max(round((self.now - since).total_seconds() * 1000), 0), 2**31 - 1)
         self.events.append(
             {
                 "id": uuid.uuid4().hex,
@@ -194,8 +203,7 @@ class Run:
                 "tool_name": tool,
                 "input_payload": clean(input),
                 "output_payload": clean(output),
-                # The column ends at 24 days, and a conversation may wait longer.
-                "execution_duration_ms": elapsed and min(max(round(elapsed * 1000), 0), 2**31 - 1),
+                "execution_duration_ms": took,
                 "verified": verified,
                 "created_at": self.now,
             }

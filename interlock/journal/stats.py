@@ -179,7 +179,7 @@ def _agent(name: str, versions: list[dict[str, Any]], tools: list[dict[str, Any]
         run_steps=Spread.of(unpack(sums["run_steps"])),
         run_tokens=Spread.of(unpack(sums["run_tokens"])),
         run_cost=_rate(sums["run_cost"], sums["priced_runs"]),
-        tools=sorted(map(_tool, tools), key=lambda tool: (-tool.calls, tool.tool)),
+        tools=sorted(map(_tool, tools), key=lambda tool: (-tool.tool_calls, tool.tool)),
         versions=sorted((Version(**row) for row in versions), key=lambda each: each.first_seen),
     )
 
@@ -188,7 +188,7 @@ def _tool(sums: dict[str, Any]) -> ToolStats:
     latencies = unpack(sums["latency_ms"])
     return ToolStats(
         tool=sums["tool"],
-        calls=sums["tool_calls"],
+        tool_calls=sums["tool_calls"],
         denial_rate=_rate(sums["denials"], sums["tool_calls"]),
         error_rate=_rate(sums["errors"], len(latencies)),
         verification_rate=_rate(sums["verified"], sums["checks"]),

@@ -18,7 +18,7 @@ from sqlalchemy import (
 
 from interlock.core.errors import Invalid, NoSuchRun
 from interlock.core.machine import ENDED, Failure, Phase, Reason, State
-from interlock.core.payloads import Principal
+from interlock.core.payloads import OUTPUT_TOOL, Principal
 from interlock.core.sensitive import Mask
 from interlock.core.text import clean
 from interlock.journal.messages import QUEUED
@@ -67,6 +67,7 @@ class DeadLetter(BaseModel):
     id: int
     run_id: str
     agent: str
+    phase: Phase  # of the run, now
     reason: Reason
     cause: str
     tool: str | None
@@ -86,8 +87,10 @@ class DeadLetter(BaseModel):
             return ["skip"]
         if self.snapshot.get("budget") or call is None:
             return ["retry", "abort"]
-        if self.snapshot["phase"] in ("failed", "cancelled"):
+        if self.phase in ENDED:
             return ["resolve", "not_applied"]
+        if call["tool"] == OUTPUT_TOOL:
+            return ["retry", "skip", "abort"]
         if call["may_have_landed"]:
             settle: list[Action] = ["resolve", "not_applied", "abort"]
             return ["retry", *settle] if call["effect"] == "idempotent" else settle
@@ -249,7 +252,7 @@ def list_dead_letters(
 ) -> list[DeadLetter]:
     """Oldest first. `cause` matches a cause or a reason, and `resolved` adds closed letters."""
     query = (
-        select(dead_letters, runs.c.workflow_name.label("agent"))
+        select(dead_letters, runs.c.workflow_name.label("agent"), runs.c.phase)
         .join(runs, runs.c.id == dead_letters.c.run_id)
         .where(*matching({runs.c.id: run_id, runs.c.workflow_name: agent, TENANT: tenant}))
         .where(*matching({dead_letters.c.tool: tool}), dead_letters.c.id > (after or 0))

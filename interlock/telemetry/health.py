@@ -4,7 +4,7 @@ import asyncio
 import re
 import socket
 import threading
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
@@ -21,7 +21,7 @@ from interlock.telemetry import providers
 _PATIENCE = 4
 
 # What keeps the worker from taking work, if anything.
-Check = Callable[[], Awaitable[str | None]]
+Check = Callable[[], Coroutine[Any, Any, str | None]]
 
 
 @contextmanager
@@ -37,7 +37,7 @@ def listening(address: str, obstacle: Check) -> Iterator[None]:
 
     def ask(check: Check) -> tuple[int, bytes]:
         """From a thread, so that there is an answer when a tool has blocked the event loop."""
-        asked = asyncio.run_coroutine_threadsafe(_awaited(check), loop)
+        asked = asyncio.run_coroutine_threadsafe(check(), loop)
         try:
             problem = asked.result(_PATIENCE)
         except TimeoutError:
@@ -91,7 +91,3 @@ def _parse(address: str) -> tuple[str, int]:
     if not found or not 0 < int(found[2]) < 65536:
         raise InterlockError(f"Cannot listen on {address!r}. Give a port, or HOST:PORT.")
     return found[1] or "127.0.0.1", int(found[2])
-
-
-async def _awaited(check: Check) -> str | None:
-    return await check()

@@ -123,7 +123,7 @@ class Metrics:
 
         # A step ends when the next one begins, or else with its turn. A park does not end it.
         cut_off = to in ENDED and state.turn_steps and left != Phase.AWAITING_INPUT
-        if "step" in got["delta"] and got["delta"]["turn_steps"] > 1:
+        if "step" in got["delta"] and got["delta"].get("turn_steps", 0) > 1:
             self._steps.append(Step(run.id, agent, event["step"] - 1, event["seq"]))
         elif trigger == Trigger.REPLIED or cut_off:
             self._steps.append(Step(run.id, agent, event["step"], event["seq"]))

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from opentelemetry import logs, metrics, trace
 
-from interlock.core.errors import InterlockError
+from interlock.core.errors import InterlockError, MissingExtra
 from interlock.telemetry.names import SCHEMA_URL
 
 if TYPE_CHECKING:
@@ -112,10 +112,10 @@ def _exporter(signal: str, name: str) -> Any:
     variable = f"OTEL_{signal.upper()}_EXPORTER"
     installed = entry_points(group=f"opentelemetry_{signal}_exporter")
     if name not in installed.names:
+        if name == _OTLP["grpc"]:
+            raise MissingExtra("OTLP over gRPC", "grpc")
         raise InterlockError(
-            "OTLP over gRPC needs an extra: pip install 'interlock[grpc]'"
-            if name == _OTLP["grpc"]
-            else f"{variable} names {name!r}, which is not installed. "
+            f"{variable} names {name!r}, which is not installed. "
             f"Use one of: {', '.join(sorted(installed.names | {'otlp', 'none'}))}."
         )
     try:

@@ -181,7 +181,8 @@ class Spans:
 
     def _facts(self, run: Run, event: Event) -> dict[str, Any]:
         found = names.facts(event, run.state.terms.agent, self._agents)
-        return {f"interlock.{name}": value for name, value in found.items()}
+        labels = {"from": names.PHASE, "to": names.NEXT_PHASE, "tool": names.TOOL}  # as in metrics
+        return {labels.get(name, f"interlock.{name}"): value for name, value in found.items()}
 
     def _fail(self, span: Span, type: str, message: str | None) -> None:
         span.set_attribute(ERROR, type)

@@ -8,7 +8,7 @@ from pydantic_ai.models import Model
 
 from interlock.agents.agent import Agent
 from interlock.client import Client
-from interlock.client.client import Who
+from interlock.client.starting import Who
 from interlock.embedded import Stack
 from interlock.plugin import InterlockPlugin
 from interlock.testing.serving import for_testing, serving
@@ -22,7 +22,10 @@ class Harness:
     def serve(
         self, *agents: Agent, model: Model | None = None
     ) -> AbstractAsyncContextManager[Client]:
-        """Serve agents on an empty journal, with instant backoff and, if given, another model."""
+        """Serve agents on an empty journal, with instant backoff and, if given, another model.
+
+        Their sub-agents keep their own models.
+        """
         twins = [for_testing(agent, model) for agent in agents]
         return serving(self.stack, lambda url: InterlockPlugin(twins, database_url=url))
 

@@ -10,7 +10,8 @@ from pydantic_core import to_jsonable_python
 
 from interlock.agents import hooks
 from interlock.agents.agent import Agent
-from interlock.client.client import Client, Who
+from interlock.client import Client
+from interlock.client.starting import Who
 from interlock.core.errors import InterlockError
 from interlock.core.machine import Phase
 from interlock.core.verdicts import REPEAT

@@ -1,20 +1,29 @@
 """From what a model wrote to values and keys."""
 
+import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pydantic import BaseModel, Field, SecretStr, TypeAdapter
-from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic import BaseModel, Field, SecretStr, TypeAdapter, ValidationError
+from pydantic_ai.messages import ModelResponse, TextPart, ThinkingPart, ToolCallPart
+from pydantic_core import from_json
 
+from interlock import Agent, Denial
+from interlock.activities.validate import _check_output
+from interlock.agents.json_schema import parser
 from interlock.agents.model import read, render
 from interlock.core import keys
 from interlock.core.text import clean
 from interlock.core.transcript import Entry, Role
 from interlock.guardrails import schema
+from interlock.guardrails.grounding import Evidence
+from interlock.journal.calls import Call
 
 any_text = st.text(st.characters(exclude_categories=()), max_size=12)
 any_json = st.recursive(
@@ -90,7 +99,7 @@ def test_different_values_are_different_calls(one, other):
     ids=lambda raw: raw[:30],
 )
 def test_harmful_spellings_are_refused(raw):
-    with pytest.raises(schema.Invalid):
+    with pytest.raises(schema.Malformed):
         spelt(raw)
 
 
@@ -101,7 +110,7 @@ def test_harmful_spellings_are_refused(raw):
 def test_any_arguments_give_values_or_feedback_that_can_be_sent(raw):
     try:
         said = spelt(raw)
-    except schema.Invalid as invalid:
+    except schema.Malformed as invalid:
         said = json.dumps(invalid.denial("invalid_arguments").feedback(1), ensure_ascii=False)
     assert said.encode() and "\0" not in said
 
@@ -114,6 +123,61 @@ def test_any_reply_is_stored_as_something_that_can_be_sent_back(text, name, argu
     assert call.tool_call_id == reply.calls[0].provider_id
     assert call.tool_name.isascii() and call.tool_name
     assert clean(sent := call.args_as_dict(raise_if_invalid=True)) == sent
+
+
+any_part = st.one_of(
+    st.builds(TextPart, any_text),
+    st.builds(ThinkingPart, any_text),
+    st.builds(
+        ToolCallPart,
+        any_text,
+        st.none() | any_text | any_json.map(json.dumps) | st.dictionaries(any_text, any_json),
+        any_text,
+    ),
+)
+
+
+@given(st.lists(any_part, max_size=4), st.sampled_from([None, "stop", "length", "tool_call"]))
+def test_any_mix_of_parts_is_calls_or_text_or_a_flaw(parts, finish_reason):
+    reply = read(ModelResponse(parts, finish_reason=finish_reason))
+    [message] = render([Entry(Role.MODEL, None, reply.stored)], "")
+    assert [c.tool_call_id for c in message.tool_calls] == [c.provider_id for c in reply.calls]
+    assert message.tool_calls or message.text.strip()  # providers refuse an empty message
+    assert (reply.flaw == "truncated") == (finish_reason == "length")
+    assert reply.flaw or reply.calls or reply.text.strip()
+
+
+@given(any_text | any_json.map(json.dumps) | st.text('[]{}":,\\u0d8e-.1', max_size=30))
+def test_any_text_is_the_json_that_it_says_or_is_refused(raw):
+    with suppress(schema.Malformed):
+        value = schema.parse(raw)
+        assert json.loads(raw) == value == from_json(json.dumps(value, allow_nan=False))
+
+
+@given(
+    st.sampled_from([Arguments, Line, int, list[Line], Decimal]),
+    any_text | any_json.map(json.dumps),
+    st.sampled_from([None, "call_1"]),
+)
+def test_any_answer_is_an_output_of_its_type_or_feedback(output_type, raw, provider_id):
+    agent = Agent("a", model="scripted", output_type=output_type)
+    answer = Call(1, 0, "final_result", raw, provider_id)
+    with ThreadPoolExecutor(1) as thread:  # the session's event loop stays as it is
+        output = thread.submit(asyncio.run, _check_output(agent, answer, Evidence([], ()))).result()
+    if isinstance(output, Denial):
+        assert json.dumps(output.feedback(1), ensure_ascii=False).encode()
+    else:
+        agent.output.validate_json(json.dumps(output, allow_nan=False))
+
+
+@given(st.dictionaries(st.sampled_from(["n", "tags", "x"]), any_json))
+def test_any_arguments_fit_a_listed_tools_schema_or_are_refused(arguments):
+    fields = {"n": {"type": "integer"}, "tags": {"type": "array", "items": {"type": "string"}}}
+    parse = parser({"type": "object", "properties": fields, "required": ["n"]})
+    with suppress(ValidationError):
+        parsed = parse(arguments)
+        assert type(parsed["n"]) is int and parsed.keys() <= fields.keys()
+        assert all(isinstance(tag, str) for tag in parsed.get("tags", ()))
 
 
 def test_keys_never_change():

@@ -23,4 +23,4 @@ class Receiver(Server):
 
     @property
     def story(self):
-        return [(alert["type"], alert["data"]["name"]) for alert in self.alerts]
+        return [(alert["type"], alert["data"]["cause"]) for alert in self.alerts]

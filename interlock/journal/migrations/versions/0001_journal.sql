@@ -417,14 +417,15 @@ BEGIN
         RETURN NULL;
     END IF;
 
-    IF changes ? 'claims' THEN
+    FOR n IN 0 .. coalesce(jsonb_array_length(changes -> 'claims'), 0) - 1 LOOP
         INSERT INTO interlock.effects
-        SELECT * FROM jsonb_populate_record(NULL::interlock.effects, changes -> 'claims' -> 0)
+        SELECT * FROM jsonb_populate_record(NULL::interlock.effects, changes -> 'claims' -> n)
         ON CONFLICT DO NOTHING;
         IF NOT FOUND THEN
+            ASSERT n = 0, 'an earlier claim would be committed alone';
             RETURN NULL;
         END IF;
-    END IF;
+    END LOOP;
 
     FOR n IN 0 .. coalesce(jsonb_array_length(changes -> 'marks'), 0) - 1 LOOP
         change := changes -> 'marks' -> n;

@@ -50,7 +50,7 @@ const AGENTS = [
 
 const TOOLS = [
   { name: "Tool", cell: ({ tool }) => h("span.id", { title: tool }, tool) },
-  number("Calls", null, (x) => count(x.calls)),
+  number("Calls", null, (x) => count(x.tool_calls)),
   number("Denied", "Of calls", (x) => percent(x.denial_rate)),
   number("Errors", "Of attempts", (x) => percent(x.error_rate)),
   number("Verified", "Of results", (x) => percent(x.verification_rate), true),

@@ -1,0 +1,60 @@
+"""Polling for events and for text. Each look gives what is new, if anything, and a cursor."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable
+from functools import partial
+from typing import TypeVar
+
+from interlock.journal import chunks, feed
+from interlock.journal.chunks import Chunk
+from interlock.journal.database import Journal
+from interlock.journal.feed import Update
+
+T = TypeVar("T")
+Looks = AsyncGenerator[tuple[list[T], str]]
+
+_PAUSE = 0.05
+_LOOKS_PER_SECOND = 100  # of all of a client's watchers together
+
+
+class Feeds:
+    """A poll raises Unreachable once Postgres has been down for `patience` seconds."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._watchers = 0
+
+    def events(
+        self,
+        run_id: str | None = None,
+        *,
+        agent: str | None = None,
+        tenant: str | None = None,
+        cursor: str | None = None,
+        patience: float = 0,
+    ) -> Looks[Update]:
+        read = partial(feed.read, run_id=run_id, agent=agent, tenant=tenant)
+        return self._poll(read, feed.PAGE, cursor, patience)
+
+    def text(self, run_id: str, *, cursor: str | None = None, patience: float = 0) -> Looks[Chunk]:
+        return self._poll(partial(chunks.read, run_id=run_id), chunks.PAGE, cursor or "0", patience)
+
+    async def _poll(
+        self,
+        read: Callable[..., tuple[list[T], str, bool]],
+        page: int,
+        cursor: str | None,
+        patience: float,
+    ) -> Looks[T]:
+        self._watchers += 1
+        try:
+            while True:
+                look = partial(read, cursor=cursor)
+                found, cursor, ended = await self._journal.transact(look, patience)
+                yield found, cursor
+                if len(found) < page:
+                    if ended:
+                        return
+                    await asyncio.sleep(max(_PAUSE, self._watchers / _LOOKS_PER_SECOND))
+        finally:
+            self._watchers -= 1

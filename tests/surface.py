@@ -1,0 +1,177 @@
+"""What users may rely on, as one fact to a line. `make snapshots` adds the new ones.
+
+It never removes a line, so a break cannot be recorded away. A line says what something requires in
+full, because one more required argument is a break too.
+"""
+
+import dataclasses
+import inspect
+import json
+import re
+import typing
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+
+from pydantic import BaseModel
+from typer.main import get_command
+
+from interlock import Agent, Ask, Budget, Denial, MCPServer, Price, Retry, Tool, Toolset, cli
+from interlock.agents.options import Options
+from interlock.client.approvals import Approvals
+from interlock.client.audit import Audit
+from interlock.client.dlq import DeadLetters, Signed
+from interlock.client.stats import Stats
+from interlock.console.app import create_app
+from interlock.console.tokens import local_caller
+from interlock.core import machine, payloads
+from interlock.journal.events import EventType
+from interlock.settings import Settings
+
+FOLDER = Path(__file__).with_name("snapshots")
+MODULES = ("interlock", "interlock.client", "interlock.testing", "interlock.embedded")
+# The runtime uses the other members of these. Users do not call the constructors that are left out.
+MEMBERS = {
+    Agent: ("__init__", "guard", "as_tool"),
+    Tool: ("guard", "verify", "reconcile"),
+    MCPServer: ("stdio", "http", "tool"),
+    Toolset: ("__init__", "tool"),
+    **dict.fromkeys((Budget, Price, Retry), ("__init__",)),
+}
+GIVEN = {"Client", "Approvals", "Audit", "DeadLetters", "Stats", "Harness", "ToolContext"}
+GIVEN |= {"Sweep", "Trial"}
+OPAQUE = (Ask, Denial)  # only for type hints
+WITH_ATTRIBUTES = {"Client", "RunFailed", "RunParked", "ScriptedModel"}
+
+
+def python():
+    things = {each.__name__: each for each in (Approvals, Audit, DeadLetters, Stats)}
+    for module in map(import_module, MODULES):
+        for name in module.__all__:
+            yield f"from {module.__name__} import {name}"
+            things[name] = getattr(module, name)
+    for name, thing in things.items():
+        if inspect.isfunction(thing):
+            yield from _function(name, thing)
+        elif inspect.isclass(thing) and thing not in OPAQUE:
+            yield from _class(name, thing)
+    for name, keywords in (("tool", Options), ("DeadLetters.*", Signed)):
+        yield from (f"{name} takes {keyword}" for keyword in keywords.__annotations__)
+
+
+def _class(name, cls):
+    if issubclass(cls, Exception):
+        yield from (f"{name} is caught as {base.__name__}" for base in cls.__mro__[1:-2])
+    if issubclass(cls, BaseModel):
+        yield from _model(cls)
+        return
+    if dataclasses.is_dataclass(cls):
+        yield from (f"{name}.{f.name}" for f in dataclasses.fields(cls) if f.name[0] != "_")
+    if name in WITH_ATTRIBUTES:
+        assigned = re.findall(r"self\.([a-z]\w*)(?::.*)? = ", inspect.getsource(cls.__init__))
+        yield from (f"{name}.{attribute}" for attribute in assigned)
+    own = [member for member in vars(cls) if member[0] != "_"]
+    for member in MEMBERS.get(cls) or own + ["__init__"] * (name not in GIVEN):
+        found = getattr(cls, member)
+        if inspect.isfunction(found) or inspect.ismethod(found):
+            yield from _function(f"{name}.{member}", found)
+        elif isinstance(found, property | cached_property):
+            yield f"{name}.{member}"
+
+
+def _function(name, function):
+    signature = inspect.signature(function)
+    parameters = [each for each in signature.parameters.values() if each.name != "self"]
+    named = [
+        each for each in parameters if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
+    ]
+    required = ", ".join(each.name for each in named if each.default is each.empty)
+    yield f"{name} requires ({required})" + ", async" * inspect.iscoroutinefunction(function)
+    for place, each in enumerate(parameters, 1):
+        spelt = each.replace(annotation=each.empty)
+        keyword = each.kind in (each.KEYWORD_ONLY, each.VAR_KEYWORD)
+        yield f"{name} takes {spelt}" + ("" if keyword else f" in place {place}")
+    yield from _models_in(signature.return_annotation)
+
+
+def _models_in(annotation):
+    if inspect.isclass(annotation) and issubclass(annotation, BaseModel):
+        yield from _model(annotation)
+    for inner in typing.get_args(annotation):
+        yield from _models_in(inner)
+
+
+def _model(model):
+    for name, field in model.model_fields.items():
+        yield f"{model.__name__}.{name}"
+        yield from _models_in(field.annotation)
+
+
+def commands(command=None, path="interlock"):
+    command = command or get_command(cli.app)
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from commands(inner, f"{path} {name}")
+    yield f"{path} requires ({', '.join(each.opts[0] for each in command.params if each.required)})"
+    for place, each in enumerate(command.params, 1):
+        if each.param_type_name == "argument":
+            yield f"{path} takes {each.name.upper()} in place {place}"
+        else:
+            value = "" if each.is_flag else " VALUE..." if each.multiple else " VALUE"
+            yield from (f"{path} takes {flag}{value}" for flag in each.opts + each.secondary_opts)
+
+
+def openapi():
+    description = create_app(None, local_caller()).openapi()
+    bodies = set()
+    for path, operations in description["paths"].items():
+        for method, operation in operations.items():
+            route, parameters = f"{method.upper()} {path}", operation.get("parameters", ())
+            required = sorted(each["name"] for each in parameters if each["required"])
+            body = operation.get("requestBody", {})
+            yield f"{route} requires ({', '.join(required + ['a body'] * body.get('required', 0))})"
+            yield f"{route} is {operation['operationId']}, for {_shape(operation.get('security'))}"
+            for each in parameters:
+                yield f"{route} takes {each['name']} in {each['in']}: {_shape(each['schema'])}"
+            for what, part in {"body": body, **operation["responses"]}.items():
+                for media, content in part.get("content", {}).items():
+                    yield f"{route} {what} {media}: {_shape(content['schema'])}"
+            bodies |= set(re.findall(r"schemas/(\w+)", json.dumps(body)))
+    for name, schema in description["components"]["schemas"].items():
+        if name in bodies:
+            yield f"{name} requires ({', '.join(schema.get('required', ()))})"
+        yield from (f"{name} may be {value}" for value in schema.get("enum", ()))
+        for field, shape in schema.get("properties", {}).items():
+            yield f"{name}.{field}: {_shape(shape)}"
+
+
+def _shape(schema):
+    def without_prose(fields):
+        return {k: v for k, v in fields.items() if k not in ("title", "description", "examples")}
+
+    plain = json.loads(json.dumps(schema), object_hook=without_prose)
+    return json.dumps(plain, sort_keys=True).replace("#/components/schemas/", "").replace('"', "")
+
+
+def names():
+    yield from (f"workflow {name}" for name in (payloads.RUN_WORKFLOW, payloads.QUEUE_WORKFLOW))
+    yield from (f"setting INTERLOCK_{name.upper()}" for name in Settings.model_fields)
+    for kind in (payloads.Signal, payloads.Activity, payloads.SearchAttribute, EventType):
+        yield from (f"{kind.__name__} {value}" for value in kind)
+    for kind in (machine.Phase, machine.Trigger, machine.Reason):
+        yield from (f"{kind.__name__} {value}" for value in kind)
+    for model in (payloads.Start, payloads.Message):
+        yield from _model(model)
+
+
+SURFACES = {each.__name__: each for each in (python, commands, openapi, names)}
+
+
+def recorded(name):
+    file = FOLDER / f"{name}.txt"
+    return set(file.read_text().splitlines()) if file.exists() else set()
+
+
+if __name__ == "__main__":
+    for name, facts in SURFACES.items():
+        lines = sorted(recorded(name) | set(facts()))
+        (FOLDER / f"{name}.txt").write_text("".join(f"{line}\n" for line in lines))

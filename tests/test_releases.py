@@ -1,0 +1,63 @@
+"""What each release stored opens on today's code, and its open runs go on to their end."""
+
+import lzma
+
+import psycopg
+import pytest
+from temporalio.client import Client as Temporal
+
+from interlock import Client
+from interlock.embedded import Stack
+from interlock.journal.migrate import migrate
+from tests.record_release import RELEASES, worker
+from tests.support import audit
+
+
+@pytest.fixture(params=sorted(RELEASES.iterdir()), ids=lambda release: release.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def stack(release, tmp_path):
+    (tmp_path / "temporal").mkdir()
+    histories = lzma.decompress((release / "temporal.db.xz").read_bytes())
+    (tmp_path / "temporal" / "temporal.db").write_bytes(histories)
+    with Stack(tmp_path) as stack:
+        with psycopg.connect(stack.database_url) as db:
+            db.execute((release / "journal.sql").read_text())
+        migrate(stack.database_url)
+        yield stack
+
+
+async def test_runs_that_wait_are_resumed(release, stack, ledger):
+    url, temporal = stack.database_url, await Temporal.connect(stack.temporal_address)
+    [(key,)] = audit.sql(url, "SELECT key FROM effects WHERE run_id = 'exhausted'")
+    async with await Client.connect(temporal, database_url=url) as client:
+        waiting = {run.id: run.phase for run in await client.runs() if run.phase != "completed"}
+        assert set(waiting.values()) == {
+            *("awaiting_approval", "awaiting_input", "dead_lettered", "executing")
+        }
+        assert [each.mismatch for each in await client.replay(waiting)] == [None] * 6
+
+        async with worker(release, temporal, stack, ledger):
+            await client.dlq.retry("exhausted")
+            await client.dlq.resolve("unknown", {"number": 3})
+            for approval in await client.approvals.list():
+                await client.approvals.approve(approval.id)
+            await client.send("awaiting-input", "Still there?")
+            await client.close("awaiting-input")
+            outputs = {
+                id: (await temporal.get_workflow_handle(id).result())["output"]
+                for id in [*waiting, "pending"]
+            }
+            assert await client.run("payer", "pay small-1", id="completed") == "Paid."
+            assert await client.run("payer", "pay small-1") == "Paid."
+        assert (await client.audit.verify()).findings == []
+
+    assert outputs.pop("awaiting-input") == "Hi / Still there?"
+    assert outputs.pop("awaiting-a-child") == "Delegated."
+    assert set(outputs.values()) == {"Paid."}
+    sent = sorted((request.body["order_id"], request.key == key) for request in ledger.requests)
+    assert sent == [("large-1", False), ("large-2", False), ("small-2", True), ("small-4", False)]
+    assert audit.flaws(url) == {}
