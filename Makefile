@@ -5,6 +5,8 @@ PYTEST := $(BIN)/pytest -q -n 3 --dist loadgroup
 READY := $(VENV)/.ready
 # The peers are dependencies of the benchmarks alone.
 BENCH := $(VENV)/bench
+# The tests start hundreds of processes, which would each compile the package.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test test-slow test-pgbouncer lint test-install soak histories snapshots check-queries
 .PHONY: bench bench-faults bench-scale bench-console

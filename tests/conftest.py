@@ -1,3 +1,4 @@
+import gc
 import os
 import uuid
 from contextlib import ExitStack, asynccontextmanager
@@ -42,6 +43,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.timeout(600))
 
 
+def pytest_collection_finish():
+    # Or the collector would walk through all that was imported, again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 @pytest.fixture(scope="session")
 def interlock_stack(tmp_path_factory):
     # Low enough that a run of twenty steps continues as new.
@@ -64,12 +71,19 @@ async def temporal(interlock_stack):
     return await Temporal.connect(interlock_stack.temporal_address)
 
 
+@pytest.fixture(scope="session")
+def empty_journal(interlock_stack):
+    """The name of a database to copy, which is quicker than migrating."""
+    with scratch_database(interlock_stack.database_url) as url:
+        migrate(url)
+        yield make_url(url).database
+
+
 @pytest.fixture
-async def world(interlock_stack, server_url, temporal):
+async def world(interlock_stack, server_url, temporal, empty_journal):
     """An empty journal and a task queue with no worker. The journal is audited afterwards."""
     queue = f"test-{uuid.uuid4().hex}"
-    with scratch_database(server_url) as url:
-        migrate(url)
+    with scratch_database(server_url, empty_journal) as url:
         async with await Client.connect(temporal, database_url=url, task_queue=queue) as client:
             direct = make_url(url).set(port=make_url(interlock_stack.database_url).port)
             yield World(client, temporal, url, direct.render_as_string(hide_password=False))

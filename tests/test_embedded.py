@@ -317,7 +317,7 @@ def test_programs_that_do_not_suit_call_for_an_install(
     monkeypatch.setitem(sys.modules, "rattler", None)  # As if the extra were not installed.
 
     wanted = f"postgresql={major}" if server_version == "1.31.0" else "temporalio-cli"
-    with pytest.raises(InterlockError, match=rf'needs {wanted}.*pip install "\.\[embedded\]"'):
+    with pytest.raises(InterlockError, match=rf"{wanted}.*pip install 'interlock\[embedded\]'"):
         Stack(folder).open()
 
 

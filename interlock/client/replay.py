@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Iterable
 from pathlib import Path
+from typing import Any
 
 from google.protobuf.json_format import ParseError
 from pydantic import BaseModel
@@ -18,7 +19,7 @@ from interlock.workflows import WORKFLOWS
 
 MAX_HISTORY_BYTES = 200_000_000  # Temporal's own limit of 50 MiB, as JSON
 
-_SAVE = "Save one with `temporal workflow show -w ID -o json`, or download it from the Temporal UI."
+_SAVE = "Save one with `temporal workflow show -w ID -o json`, or in the UI as Encoded."
 
 
 class Replayed(BaseModel):
@@ -83,7 +84,7 @@ def _read(file: Path) -> WorkflowHistory:
     try:
         if file.stat().st_size > MAX_HISTORY_BYTES:
             raise ValueError(f"it is over the limit of {MAX_HISTORY_BYTES} bytes")
-        saved = json.loads(file.read_bytes())
+        saved = json.loads(file.read_bytes(), object_hook=_still_encoded)
         if not isinstance(saved, dict):
             raise ValueError("it is not a JSON object with `events`")
         events = WorkflowHistory.from_json(file.stem, saved).events
@@ -98,3 +99,9 @@ def _read(file: Path) -> WorkflowHistory:
         raise InterlockError(f"{file} is not a Temporal history: {why}. {_SAVE}") from None
     started = events[0].workflow_execution_started_event_attributes
     return WorkflowHistory(started.workflow_id or file.stem, events)
+
+
+def _still_encoded(part: dict[str, Any]) -> dict[str, Any]:
+    if part.get("encoding") == "json/plain":  # which in a history is in base64
+        raise ValueError("it was downloaded as Human Readable, which has changed its payloads")
+    return part

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any, Protocol
 
 from pydantic_core import to_jsonable_python
@@ -85,13 +86,21 @@ def jsonable(value: Any, max_bytes: int, by_alias: bool = True) -> Any:
 
 def _levels(value: Any) -> Iterator[tuple[int, int]]:
     """Each level's depth and the fewest bytes that it takes, told before the next is made."""
-    level, depth = [value], 0
-    while level:
-        nests = [item for item in level if isinstance(item, dict | list | tuple)]
-        texts = sum(len(item) for item in level if isinstance(item, str | bytes))
-        depth += bool(nests)
-        yield depth, texts + 2 * sum(map(len, nests))
-        level = [x for nest in nests for x in (nest.values() if isinstance(nest, dict) else nest)]
+    # By id, with how often each occurs: one list may be in another many times.
+    nests: dict[int, tuple[Any, int]] = {0: ([value], 1)}
+    for depth in count(1):
+        inner: dict[int, tuple[Any, int]] = {}
+        size = 0
+        for nest, times in nests.values():
+            for item in nest.values() if isinstance(nest, dict) else nest:
+                if isinstance(item, str | bytes):
+                    size += times * len(item)
+                elif isinstance(item, dict | list | tuple):
+                    size += times * 2 * len(item)
+                    inner[id(item)] = item, times + inner.get(id(item), (item, 0))[1]
+        yield depth - (not inner), size
+        if not (nests := inner):
+            return
 
 
 def problems(error: Failed) -> list[dict[str, str]]:

@@ -56,7 +56,7 @@ def parse(raw: str) -> Any:
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, value in pairs:
-        if found.setdefault(name, value) != value:
+        if (first := found.setdefault(name, value)) is not value and first != value:
             raise Malformed(f"The field {clip(name, 100)!r} is given twice, with different values.")
     return found
 

@@ -10,12 +10,12 @@ from interlock.journal.database import parse_url
 
 
 @contextmanager
-def scratch_database(server_url: str) -> Iterator[str]:
-    """Yield the URL of a new, empty database on that server."""
+def scratch_database(server_url: str, template: str = "template1") -> Iterator[str]:
+    """Yield the URL of a new database on that server."""
     url, name = parse_url(server_url), f"scratch_{uuid.uuid4().hex}"
     engine = create_engine(url, poolclass=NullPool, isolation_level="AUTOCOMMIT")
     with engine.connect() as db:
-        db.exec_driver_sql(f"CREATE DATABASE {name}")
+        db.exec_driver_sql(f"CREATE DATABASE {name} TEMPLATE {template}")
     try:
         yield url.set(drivername="postgresql", database=name).render_as_string(hide_password=False)
     finally:

@@ -17,20 +17,18 @@ from temporalio.exceptions import (
     WorkflowAlreadyStartedError,
 )
 
-with workflow.unsafe.imports_passed_through():
-    from interlock.core.machine import ENDED, WORKING, Phase, State, advance
-    from interlock.core.payloads import (
-        RUN_WORKFLOW,
-        Activity,
-        Child,
-        Conclusion,
-        Cue,
-        Report,
-        SearchAttribute,
-        Signal,
-    )
-    from interlock.core.tasks import HEARTBEAT_TIMEOUT, Task, describe, task_for
-
+from interlock.core.machine import ENDED, WORKING, Phase, State, advance
+from interlock.core.payloads import (
+    RUN_WORKFLOW,
+    Activity,
+    Child,
+    Conclusion,
+    Cue,
+    Report,
+    SearchAttribute,
+    Signal,
+)
+from interlock.core.tasks import HEARTBEAT_TIMEOUT, Task, describe, task_for
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -11,8 +11,7 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError
 
-with workflow.unsafe.imports_passed_through():
-    from interlock.core.payloads import QUEUE_WORKFLOW, Activity, Alert, Cause, Signal, Survey
+from interlock.core.payloads import QUEUE_WORKFLOW, Activity, Alert, Cause, Signal, Survey
 
 _GATHER = 2  # seconds in which a burst of dead letters becomes one alert
 _LOOK_AGAIN = 300
@@ -22,7 +21,7 @@ _JOURNAL = RetryPolicy(maximum_interval=timedelta(seconds=10))  # waits out an o
 _WEBHOOK = RetryPolicy(maximum_attempts=6)
 
 
-@workflow.defn(name=QUEUE_WORKFLOW)
+@workflow.defn(name=QUEUE_WORKFLOW, sandboxed=False)  # as AgentRun
 class DeadLetterQueue:
     def __init__(self) -> None:
         self._signalled = False
