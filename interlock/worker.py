@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack
 from datetime import timedelta
 
 from temporalio.service import RPCError
-from temporalio.worker import Worker
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
 from interlock.agents.agent import Agent
 from interlock.core.errors import InterlockError, Unreachable
@@ -18,6 +18,7 @@ from interlock.plugin import InterlockPlugin
 from interlock.settings import Servers, Settings
 
 DRAIN = timedelta(seconds=30)
+_POLLS, _POLLS_FOR_NEW_WORK = 40, 2
 
 log = logging.getLogger("interlock")
 
@@ -47,8 +48,12 @@ async def serve(
         graceful_shutdown_timeout=DRAIN,
         max_concurrent_activities=settings.concurrency,
         max_concurrent_local_activities=settings.concurrency,
-        # A local activity keeps its workflow task open.
-        max_concurrent_workflow_tasks=max(settings.concurrency, 2),
+        # A local activity keeps its workflow task open, and each poll holds a slot.
+        max_concurrent_workflow_tasks=settings.concurrency + _POLLS,
+        # Under overload, runs that are under way come first. Else their tasks would time out.
+        workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(_POLLS),
+        nonsticky_to_sticky_poll_ratio=_POLLS_FOR_NEW_WORK / _POLLS,
+        activity_task_poller_behavior=PollerBehaviorSimpleMaximum(_POLLS_FOR_NEW_WORK),
     )
     # What was imported stays for good, and most of what a step makes is gone by the next.
     gc.freeze()

@@ -114,6 +114,21 @@ def test_the_schema_saves_every_column_that_the_code_changes(world):
     assert [name for name in (*store.SAVED, *of_a_call) if f"given.{name}" not in source] == []
 
 
+async def test_a_result_is_stored_once_and_read_back_exactly(world, serve):
+    @tool(effect="read")
+    async def look(n: int) -> object:
+        return [{"z": "é\n", "a": 1e23}, "nul \0", None][n]
+
+    script = [[call("look", n=n) for n in range(3)], repr, repr]
+    async with serve(agent(script, look, conversational=True)):
+        before = await world.run("agent", "go", id=(run_id := world.task_queue))
+    async with serve(agent(script, look, conversational=True)):
+        await world.send(run_id, "again")
+        assert await world.result(run_id) == f"{before[:-1]}, 'again']"
+    answers = "SELECT body IS NULL FROM transcript WHERE slot IS NOT NULL ORDER BY slot"
+    assert world.sql(answers) == [(True,), (False,), (True,)]
+
+
 async def test_checks_that_cannot_run_on_get_an_activity_of_their_own(
     world, serve, ledger, monkeypatch
 ):

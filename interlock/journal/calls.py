@@ -49,6 +49,11 @@ class Call:
         return Fact._make((*known, seq, self.hearsay))
 
 
+def answer_body(tool: str, provider_id: str, content: str) -> str:
+    """An answer as the transcript has it, around JSON. Stored runs depend on these very bytes."""
+    return f'{{"tool":{dumps(tool)},"id":{dumps(provider_id)},"content":{content}}}'
+
+
 def key_of(call: Call) -> str:
     """The key of a call that has passed the guardrail."""
     return cast(str, call.key)

@@ -10,9 +10,9 @@ from sqlalchemy import and_, bindparam, func, select
 
 from interlock.core import compaction
 from interlock.core.transcript import READ_ON, Entry, Fact, Role
-from interlock.journal.calls import Call
+from interlock.journal.calls import Call, answer_body
 from interlock.journal.run import Run
-from interlock.journal.tables import calls, runs, transcript
+from interlock.journal.tables import AnyRow, calls, runs, transcript
 
 _MAX_CHARS = 64_000_000
 _OVERHEAD = 1200  # of an entry in memory, roughly
@@ -23,6 +23,7 @@ _TAIL = (
         transcript.c.role,
         transcript.c.slot,
         transcript.c.body,
+        calls.c.provider_id,
         calls.c.tool,
         calls.c.arguments,
         calls.c.result,
@@ -140,6 +141,9 @@ def _recall(run: Run, of: str) -> Memory:
 
 def _catch_up(run: Run, of: str, memory: Memory, upto: int) -> Memory:
     rows = run.read(_TAIL, run=of, known=len(memory.transcript), upto=upto)
-    return memory.after(
-        [(Entry(Role(r.role), r.slot, r.body), Fact._make(r[3:]) if r.tool else None) for r in rows]
-    )
+    return memory.after([(_entry(row), Fact._make(row[4:]) if row.tool else None) for row in rows])
+
+
+def _entry(row: AnyRow) -> Entry:
+    body = row.body or answer_body(row.tool, row.provider_id, row.result)
+    return Entry(Role(row.role), row.slot, body)

@@ -24,7 +24,7 @@ from interlock.core.sensitive import Mask
 from interlock.core.text import clean, dumps
 from interlock.core.transcript import Entry, Fact, Proposal, Role
 from interlock.journal import store
-from interlock.journal.calls import Call
+from interlock.journal.calls import Call, answer_body
 from interlock.journal.events import EventType
 from interlock.journal.tables import AnyRow, calls, events, runs
 
@@ -223,8 +223,8 @@ class Run:
         if call.provider_id is None:
             self.say(Role.FEEDBACK, dumps(clean(content)), call)
         else:
-            body = {"tool": call.tool, "id": call.provider_id, "content": clean(content)}
-            self.say(Role.TOOL, dumps(body), call)
+            body = answer_body(call.tool, call.provider_id, dumps(clean(content)))
+            self.say(Role.TOOL, body, call)
 
     def propose(self, proposals: list[Proposal]) -> list[Call]:
         """Add the calls of the next step."""
@@ -260,7 +260,8 @@ class Run:
                 self.stage("calls", place, store.stored(calls, sent))
         for seq, (entry, step, answered) in enumerate(self._entries, self.row.entries + 1):
             row = {"seq": seq, "step": answered.step if answered else step, "slot": entry.slot}
-            self.stage("transcript", seq, row | {"role": entry.role, "body": entry.body})
+            body = None if answered and _just_the_result(entry, answered) else entry.body
+            self.stage("transcript", seq, row | {"role": entry.role, "body": body})
             self.set(entries=seq)
         if self.mask.stored != self.row.mask:
             self.set(mask=self.mask.stored)
@@ -309,6 +310,12 @@ class Run:
 def model_key(run: Run) -> str:
     """What the attempts at the run's next model call are filed under."""
     return f"model:{run.state.step + 1}"
+
+
+def _just_the_result(entry: Entry, call: Call) -> bool:
+    """Then the result is not stored a second time. It never changes once it is verified."""
+    plain = call.verified and answer_body(call.tool, call.provider_id or "", call.result or "")
+    return entry.body == plain
 
 
 def _copy(record: R) -> R:

@@ -25,7 +25,7 @@ def compact(run: Run, memory: Memory, share: float, why: str) -> Memory | None:
     ).scalar_one()
     made = (
         # The answer and not the result, which may hold fields that the return type hides.
-        select(calls.c.tool, calls.c.raw, transcript.c.body)
+        select(calls.c.tool, calls.c.raw, calls.c.result, transcript.c.body)
         .join(
             transcript, and_(*(calls.c[n] == transcript.c[n] for n in ("run_id", "step", "slot")))
         )
@@ -34,8 +34,8 @@ def compact(run: Run, memory: Memory, share: float, why: str) -> Memory | None:
         .order_by(calls.c.step, calls.c.slot)
     )
     writes = [
-        (tool, raw, as_text(json.loads(body)["content"]))
-        for tool, raw, body in run.db.execute(made)
+        (tool, raw, as_text(json.loads(body)["content"] if body else json.loads(result)))
+        for tool, raw, result, body in run.db.execute(made)
     ]
     body = compaction.summarise(memory.transcript, cut, writes)
     run.say(Role.SUMMARY, body)

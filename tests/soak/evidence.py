@@ -20,7 +20,7 @@ _QUERIES = {
         SELECT run_id, reason, tool, created_at, snapshot#>>'{call,idempotency_key}' AS key
         FROM dead_letters WHERE resolved_at IS NULL OR reason = 'duplicate_effect' ORDER BY id""",
     "answers": """
-        SELECT run_id, key, body::jsonb->'content' AS content
+        SELECT run_id, key, coalesce(body::jsonb->'content', result::jsonb) AS content
         FROM transcript JOIN calls USING (run_id, step, slot)
         WHERE role = 'tool' AND effect <> 'read' ORDER BY run_id, seq""",
 }

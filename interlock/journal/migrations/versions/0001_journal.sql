@@ -107,8 +107,9 @@ CREATE TABLE interlock.transcript (
     role   text NOT NULL,
     step   integer NOT NULL,
     slot   integer,
-    body   text NOT NULL,
-    PRIMARY KEY (run_id, seq)
+    body   text,  -- NULL for an answer that is its call's verified result and nothing else
+    PRIMARY KEY (run_id, seq),
+    CHECK (body IS NOT NULL OR slot IS NOT NULL)
 );
 CREATE UNIQUE INDEX one_answer_to_a_call ON interlock.transcript (run_id, step, slot)
     WHERE slot IS NOT NULL;
