@@ -3,12 +3,13 @@
 import json
 from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlalchemy import and_, bindparam, func, select
 
 from interlock.core import compaction
+from interlock.core.log import Log
 from interlock.core.transcript import READ_ON, Entry, Fact, Role
 from interlock.journal.calls import Call, answer_body
 from interlock.journal.run import Run
@@ -49,8 +50,9 @@ _TAIL = (
 @dataclass(frozen=True)
 class Memory:
     input: Any
-    transcript: tuple[Entry, ...] = ()
-    facts: tuple[Fact, ...] = ()
+    transcript: Log[Entry] = field(default_factory=Log)
+    facts: Log[Fact] = field(default_factory=Log)
+    digests: set[str] = field(default_factory=set)  # of the facts, and perhaps of later ones
     messages: tuple[Any, ...] = ()  # the validated input, and then the user's messages
     summary: Entry | None = None  # the latest
     excerpted: bool = False  # some result was too long to be shown whole
@@ -60,12 +62,13 @@ class Memory:
     def after(self, more: Sequence[tuple[Entry, Fact | None]]) -> "Memory":
         entries = tuple(entry for entry, _ in more)
         facts = tuple(fact for _, fact in more if fact)
+        self.digests.update(fact.digest for fact in facts)
         # An entry is held twice: as text, and as the model layer has parsed it.
         chars = sum(2 * len(entry.body) + _OVERHEAD for entry in entries)
         return replace(
             self,
-            transcript=self.transcript + entries,
-            facts=self.facts + facts,
+            transcript=self.transcript.plus(entries),
+            facts=self.facts.plus(facts),
             messages=self.messages
             + tuple(json.loads(e.body) for e in entries if e.role == Role.USER),
             summary=next((e for e in reversed(entries) if e.role == Role.SUMMARY), self.summary),
@@ -82,15 +85,15 @@ class Memory:
         return compaction.window(self.transcript, self.summary)
 
     @property
-    def evidence(self) -> tuple[list[Any], tuple[Fact, ...]]:
+    def evidence(self) -> tuple[list[Any], Sequence[Fact]]:
         if self.parent is None:
             return [self.input, *self.said], self.facts
         said, facts = self.parent.evidence
-        return said, facts + self.facts
+        return said, [*facts, *self.facts]
 
     def is_news(self, call: Call) -> bool:
         """False if the same call had the same result the last time, since the user last spoke."""
-        for fact in reversed(self.facts):
+        for fact in reversed(self.facts) if call.digest in self.digests else ():
             if fact.digest == call.digest and fact.tool == call.tool:
                 since = self.transcript[fact.seq :]
                 return fact.result != call.result or any(e.role == Role.USER for e in since)
@@ -98,8 +101,8 @@ class Memory:
 
     def until(self, entries: int) -> "Memory":
         """As it was when the transcript had so many entries."""
-        facts = tuple(fact for fact in self.facts if fact.seq <= entries)
-        transcript = self.transcript[:entries]
+        facts = Log([fact for fact in self.facts if fact.seq <= entries])
+        transcript = Log(self.transcript[:entries])
         messages = sum(entry.role == Role.USER for entry in transcript)
         return replace(self, transcript=transcript, facts=facts, messages=self.messages[:messages])
 
