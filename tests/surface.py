@@ -25,6 +25,7 @@ from interlock.client.stats import Stats
 from interlock.console.app import create_app
 from interlock.console.tokens import local_caller
 from interlock.core import machine, payloads
+from interlock.journal import tables
 from interlock.journal.events import EventType
 from interlock.settings import Settings
 
@@ -42,6 +43,14 @@ GIVEN = {"Client", "Approvals", "Audit", "DeadLetters", "Stats", "Harness", "Too
 GIVEN |= {"Sweep", "Trial"}
 OPAQUE = (Ask, Denial)  # only for type hints
 WITH_ATTRIBUTES = {"Client", "RunFailed", "RunParked", "ScriptedModel"}
+STABLE_COLUMNS = {
+    tables.runs: "id workflow_name phase current_state idempotency_key step_count max_steps "
+    "context_snapshot principal created_at updated_at",
+    tables.events: "id run_id seq step event_type tool_name input_payload output_payload "
+    "execution_duration_ms verified created_at",
+    tables.dead_letters: "id run_id reason cause snapshot resolution created_at resolved_at",
+    tables.effects: "key run_id tool arguments status",
+}
 
 
 def python():
@@ -155,6 +164,10 @@ def _shape(schema):
 def names():
     yield from (f"workflow {name}" for name in (payloads.RUN_WORKFLOW, payloads.QUEUE_WORKFLOW))
     yield from (f"setting INTERLOCK_{name.upper()}" for name in Settings.model_fields)
+    options = get_command(cli.app).commands["serve"].params
+    yield from (f"setting {each.envvar}" for each in options if each.envvar)
+    for table, columns in STABLE_COLUMNS.items():
+        yield from (f"column {table.name}.{name}" for name in columns.split() if name in table.c)
     for kind in (payloads.Signal, payloads.Activity, payloads.SearchAttribute, EventType):
         yield from (f"{kind.__name__} {value}" for value in kind)
     for kind in (machine.Phase, machine.Trigger, machine.Reason):

@@ -5,6 +5,7 @@ import json
 
 import pytest
 from pydantic_ai.exceptions import ModelHTTPError
+from sqlalchemy import make_url
 
 from interlock import Agent, Budget
 from interlock.journal.scratch import scratch_database
@@ -33,7 +34,7 @@ async def test_workers_and_models(world, serve):
             agent([], name="unpriced", run_budget=Budget(cost=1)),
         ]
         await world.parked("model_failed")
-        found = failures(await world.doctor(others))
+        found = failures(await world.doctor([served, *others]))
     assert "serve agent, and not keyless, unpriced" in found.pop("workers")
     assert "OPENAI_API_KEY" in found.pop("model of keyless")
     assert "price=Price(" in found.pop("model of unpriced")
@@ -67,6 +68,15 @@ async def test_the_journal(world, server_url):
 
     [(name,)] = world.sql("SELECT current_database()")
     world.sql(f"ALTER DATABASE {name} SET synchronous_commit = off")
-    assert "synchronous_commit off" in failures(await world.doctor())["journal"]
+    assert "synchronous_commit off" in failures(await world.doctor())["durability"]
     world.sql("UPDATE alembic_version SET version_num = '9999'")
     assert "Upgrade Interlock" in failures(await world.doctor())["journal"]
+
+
+def test_a_database_user_without_rights(world, interlock_stack):
+    role = world.task_queue.replace("-", "_")
+    world.sql(f"CREATE ROLE {role} LOGIN PASSWORD 'x'")
+    direct = make_url(world.database_url).set(port=make_url(interlock_stack.database_url).port)
+    url = direct.set(username=role, password="x").render_as_string(hide_password=False)
+    done = command("doctor", env=world.env | {"INTERLOCK_DATABASE_URL": url})
+    assert f"journal: The database user {role} lacks rights" in done.stdout, done.stderr

@@ -1,10 +1,15 @@
-"""The code of the docs' pages on integrations, models and composition."""
+"""The code of the docs' pages that no other test runs."""
 
+from datetime import timedelta
+from types import SimpleNamespace
+
+import httpx2
 import pytest
 
+from interlock import Client, ToolError, check_response
 from interlock.testing import ScriptedModel, call
-from tests.support.pages import run_block
-from tests.support.payments import PAY, errors, paying
+from tests.support.pages import await_block, run_block
+from tests.support.payments import PAY, agent, errors, paying
 from tests.test_mcp import FILESYSTEM
 
 
@@ -53,3 +58,21 @@ async def test_a_sub_agent(world, serve, ledger):
     async with serve(page["agent"]):
         assert await world.run("manager", "go", principal={"scopes": ["pay"]}) == "Paid."
     assert len(ledger.payments) == 1
+
+
+async def test_the_client_and_its_statistics(world, serve, monkeypatch):
+    for name in ("TEMPORAL_ADDRESS", "INTERLOCK_DATABASE_URL", "INTERLOCK_TASK_QUEUE"):
+        monkeypatch.setenv(name, world.env[name])
+    async with serve(agent(["Done."], name="refunds")):
+        assert (await await_block("reference", 0, Client=Client))["output"] == "Done."
+    page = await await_block("stats", 0, client=world.client, timedelta=timedelta)
+    assert (page["overview"].totals.completed, page["comparison"].verdict) == (1, "too_few_runs")
+
+
+async def test_a_declined_request_is_a_tool_error(ledger):
+    ledger.faults.append(402)
+    given = {"ctx": SimpleNamespace(idempotency_key="k"), "body": {}}
+    async with httpx2.AsyncClient(base_url=ledger.url, trust_env=False) as http:
+        with pytest.raises(ToolError, match="declined"):
+            await await_block("tools", 0, http=http, check_response=check_response, **given)
+    assert ledger.keys == ["k"]

@@ -39,6 +39,7 @@ def test_a_file_gives_the_clean_value(tmp_path, value, encoding, newline):
         (b'[{"cents": 1}', "not valid JSON"),
         (b'{"cents": 1, "cents": 2}', "given twice"),
         (b'{"cents": NaN}', "NaN"),
+        (b"[1, NaN]", "NaN"),
         (b"[" * 65 + b"]" * 65, "64 levels"),
         (b"[" * 100_000, "64 levels"),
     ],
@@ -78,7 +79,9 @@ def test_settings_from_a_file_that_windows_saved(monkeypatch, name, value, words
 
 PAST_THE_LIMITS = """
 import sys
+from dataclasses import make_dataclass
 from pathlib import Path
+from pydantic import RootModel
 from interlock import InterlockError, tool
 from interlock.cli.given import read_text
 from interlock.client.replay import _read
@@ -89,7 +92,9 @@ for _ in range(60):
     doubled = [doubled, doubled]
 circular = []
 circular.append(circular)
-values = [["x" * 1_000_000] * 100_000, doubled, circular]
+long = ["x" * 1_000_000] * 100_000
+wrapped = [make_dataclass("Page", ["rows"])(long), RootModel[list](doubled)]
+values = [long, doubled, circular, *wrapped]
 huge = Path(sys.argv[1])
 refusals = [lambda: read_text(None, huge, "INPUT"), lambda: _read(huge)]
 for refuse in refusals + [lambda v=v: start_of("agent", v, None) for v in values]:
@@ -115,7 +120,7 @@ def test_refusal_needs_little_memory(tmp_path):
         text=True,
     )
     counts = [done.stdout.count(words) for words in ("over the limit", "64 levels deep")]
-    assert counts == [6, 2], done.stdout + done.stderr
+    assert counts == [10, 2], done.stdout + done.stderr
 
 
 def test_a_result_at_the_limit_of_nesting_is_kept():

@@ -25,6 +25,7 @@ from interlock.journal import forks, moves, registry
 from interlock.journal.run import Run
 from interlock.telemetry.interceptor import begin_trace
 
+_ENVELOPE = 20_000  # bytes for the agent's name and the principal
 _SHAPE = 'AgentRun takes one JSON object: {"agent": NAME, "input": ..., "principal": optional}.'
 
 
@@ -127,13 +128,13 @@ def _begin(
 def _read(count: int, argument: RawValue) -> Start:
     if count != 1:
         raise _refusal("InvalidStart", f"{_SHAPE} It was given {count} arguments.")
-    if len(argument.payload.data) > MAX_JSON_BYTES:
+    if len(argument.payload.data) > MAX_JSON_BYTES + _ENVELOPE:
         raise _refusal("InvalidInput", f"The start is over the limit of {MAX_JSON_BYTES} bytes.")
     try:
         value = activity.payload_converter().from_payload(argument.payload)
     except Exception:
         raise _refusal("InvalidStart", f"{_SHAPE} Its argument cannot be read as JSON.") from None
-    if too_deep(value):
+    if any(map(too_deep, value.values() if isinstance(value, dict) else [value])):
         raise _refusal("InvalidInput", f"The input is nested more than {MAX_DEPTH} levels deep.")
     try:
         start = Start.model_validate(value)

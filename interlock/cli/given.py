@@ -49,14 +49,17 @@ def read_json(text: str, what: str, hint: str = "") -> Any:
 
 def read_input(text: str) -> Any:
     """A JSON object, array or string is that value, and anything else is text."""
+    from interlock.guardrails import schema
+
     start = text.lstrip()
-    if start.startswith("{") or re.match(r'\[\s*[\[{"]', start):
-        return read_json(text, "INPUT", "To send it as text, write it as a JSON string.")
     try:
-        value = read_json(text, "INPUT")
-    except Invalid:
-        return text
-    return value if isinstance(value, list | str) else text
+        return schema.parse(text) if start.startswith(("{", "[", '"')) else text
+    except schema.Malformed as error:
+        # "[urgent] Refund A1" is text, and an object with a comma missing is not.
+        if isinstance(error, schema.NotJson) and not re.match(r'\{|\[\s*[\[{"]', start):
+            return text
+        hint = "To send it as text, write it as a JSON string."
+        raise Invalid(f"INPUT cannot be read. {error} {hint}") from None
 
 
 def read_period(text: str, what: str) -> timedelta:

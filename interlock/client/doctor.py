@@ -10,6 +10,7 @@ from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from interlock.client.connection import RPC_TIMEOUT, Connection, NotInTemporal
 from interlock.core.checks import Check
 from interlock.core.errors import InterlockError
+from interlock.core.machine import Reason
 from interlock.journal import migrate, registry, views
 
 if TYPE_CHECKING:
@@ -30,7 +31,8 @@ async def examine(
     else:
         checks.append(_skipped("workers", "It needs Temporal and the journal."))
     if journal.status == "ok":
-        checks.append(await _check("model calls", _model_calls(connection)))
+        checks.append(await _check("durability", _durability(connection)))
+        checks.append(await _check("model calls", _model_calls(connection, agents)))
     if not agents:
         return [*checks, _skipped("models", "To check their settings: interlock doctor APP")]
 
@@ -71,12 +73,16 @@ async def _journal(connection: Connection) -> str:
     if revision != latest:
         found = f"The journal is at revision {revision}" if revision else "There is no journal yet"
         raise InterlockError(f"{found}. Start a worker, or run `interlock migrate`.")
+    return f"revision {revision}"
+
+
+async def _durability(connection: Connection) -> str:
     if off := await connection.journal.transact(migrate.unsafe_settings):
         raise InterlockError(
             f"Postgres has {' and '.join(off)} off, so a crash can make it forget a write that a "
             "target has applied. Turn that on."
         )
-    return f"revision {revision}"
+    return "fsync and synchronous_commit are on"
 
 
 async def _workers(connection: Connection, task_queue: str, agents: Sequence["Agent"]) -> str:
@@ -107,15 +113,17 @@ async def _workers(connection: Connection, task_queue: str, agents: Sequence["Ag
     return f"task queue {task_queue} serves {', '.join(served)}"
 
 
-async def _model_calls(connection: Connection) -> str:
+async def _model_calls(connection: Connection, agents: Sequence["Agent"]) -> str:
     """A key that is set but wrong shows only when it is used."""
-    causes = await connection.journal.transact(lambda db: views.count_causes(db, None, None, None))
-    if failing := [each.cause for each in causes if each.cause.startswith("model")]:
-        raise InterlockError(
-            f"Runs are parked because of {', '.join(failing)}. `interlock dlq show RUN` has the "
-            "provider's answer. Correct the model's name or key, then `interlock dlq retry`."
-        )
-    return "no run is parked because of a model"
+    names: list[str | None] = [agent.name for agent in agents]
+    for name in names or [None]:
+        query = partial(views.list_dead_letters, agent=name, cause=Reason.MODEL_FAILED, limit=1)
+        for letter in await connection.journal.transact(query):
+            raise InterlockError(
+                f"The provider has rejected a request of {letter.agent}, as it does for a wrong "
+                f"key or model name. See its answer with: interlock dlq show {letter.run_id}"
+            )
+    return "no run is parked as model_failed"
 
 
 async def _models(agent: "Agent") -> str:

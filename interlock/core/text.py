@@ -3,10 +3,12 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import fields, is_dataclass
 from itertools import count
 from typing import Any, Protocol
 
+from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 MAX_DEPTH = 64
@@ -87,20 +89,34 @@ def jsonable(value: Any, max_bytes: int, by_alias: bool = True) -> Any:
 def _levels(value: Any) -> Iterator[tuple[int, int]]:
     """Each level's depth and the fewest bytes that it takes, told before the next is made."""
     # By id, with how often each occurs: one list may be in another many times.
-    nests: dict[int, tuple[Any, int]] = {0: ([value], 1)}
+    nests: dict[int, tuple[Collection[Any], int]] = {0: ([value], 1)}
     for depth in count(1):
-        inner: dict[int, tuple[Any, int]] = {}
+        inner: dict[int, tuple[Collection[Any], int]] = {}
         size = 0
-        for nest, times in nests.values():
-            for item in nest.values() if isinstance(nest, dict) else nest:
+        for items, times in nests.values():
+            for item in items:
                 if isinstance(item, str | bytes):
                     size += times * len(item)
-                elif isinstance(item, dict | list | tuple):
-                    size += times * 2 * len(item)
-                    inner[id(item)] = item, times + inner.get(id(item), (item, 0))[1]
+                elif (parts := _parts(item)) is not None:
+                    size += times * 2 * len(parts)
+                    inner[id(item)] = parts, times + inner.get(id(item), (parts, 0))[1]
         yield depth - (not inner), size
         if not (nests := inner):
             return
+
+
+def _parts(value: Any) -> Collection[Any] | None:
+    match value:
+        case None | int() | float():
+            return None
+        case dict():
+            return value.values()
+        case list() | tuple() | set() | frozenset():
+            return value
+        case BaseModel():
+            shown = (name for name, field in type(value).model_fields.items() if not field.exclude)
+            return [vars(value).get(name) for name in shown]
+    return [getattr(value, f.name, None) for f in fields(value)] if is_dataclass(value) else None
 
 
 def problems(error: Failed) -> list[dict[str, str]]:

@@ -27,6 +27,10 @@ class Malformed(Exception):
         return Denial(code, str(self), self.fields)
 
 
+class NotJson(Malformed):
+    pass
+
+
 class Ungrounded(Malformed):
     def denial(self, code: str) -> Denial:
         return super().denial(UNGROUNDED)
@@ -41,7 +45,7 @@ def parse(raw: str) -> Any:
         value = json.loads(raw, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise Malformed(f"This is not valid JSON, at {place}.") from None
+        raise NotJson(f"This is not valid JSON, at {place}.") from None
     except ValueError:
         raise Malformed("A number has too many digits.") from None
     except RecursionError:

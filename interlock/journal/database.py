@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from psycopg.errors import SerializationFailure, UndefinedTable
+from psycopg.errors import InsufficientPrivilege, SerializationFailure, UndefinedTable
 from psycopg.pq import TransactionStatus
 from sqlalchemy import URL, Connection, exc, make_url
 from sqlalchemy.ext.asyncio import create_async_engine
@@ -96,6 +96,11 @@ class Journal:
             except (exc.DBAPIError, exc.TimeoutError) as error:
                 if isinstance(getattr(error, "orig", None), UndefinedTable):
                     raise NoJournal from None
+                if isinstance(getattr(error, "orig", None), InsufficientPrivilege):
+                    raise InterlockError(
+                        f"The database user {self._url.username} lacks rights. Grant it USAGE on "
+                        "the schema `interlock`, and ALL on its tables and sequences."
+                    ) from None
                 if not _is_outage(error):
                     raise
                 if time.monotonic() >= give_up:

@@ -1,5 +1,6 @@
 """Running the docs' code."""
 
+import ast
 import re
 
 from tests.support.processes import ROOT
@@ -15,3 +16,10 @@ def run_block(page, number, **given):
     names = {"__name__": __name__, **given}
     exec(blocks(page, "python")[number], names)
     return names
+
+
+async def await_block(page, number, **given):
+    """`run_block` for one that awaits at its top level."""
+    code = compile(blocks(page, "python")[number], page, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    await eval(code, given)
+    return given
