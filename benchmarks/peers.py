@@ -1,19 +1,15 @@
 """Steps a second of Interlock and its peers, measured in turn on the same servers."""
 
 import argparse
-import asyncio
-import signal
-import sys
 from collections import defaultdict
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from benchmarks import report
+from benchmarks import profile, report
 from benchmarks.contenders import TITLES
-from benchmarks.rig import Broken, Rig, Worker, on_a_rig
+from benchmarks.rig import Rig, Worker, on_a_rig
 from benchmarks.script import Script
 
 # Workload, contender, peer, and the least ratio of their medians.
@@ -47,25 +43,6 @@ async def sample(rig: Rig, worker: Worker, workload: Workload) -> dict[str, floa
     return {"speed": steps / answer["seconds"]} | cpu
 
 
-@asynccontextmanager
-async def profiled(worker: Worker, folder: Path) -> AsyncIterator[None]:
-    """Sample the threads that hold the GIL, into folded stacks that speedscope also opens."""
-    folder.mkdir(parents=True, exist_ok=True)
-    spy = await asyncio.create_subprocess_exec(
-        *(Path(sys.executable).with_name("py-spy"), "record", "--gil", "--nonblocking"),
-        *("--format=raw", "--function", f"--pid={worker.process.pid}"),
-        f"--output={folder / worker.setup.contender}.txt",
-        stdout=sys.stderr,
-    )
-    try:
-        yield
-    finally:
-        if spy.returncode is not None:
-            raise Broken("py-spy could not profile the worker. It needs the right to trace it.")
-        spy.send_signal(signal.SIGINT)
-        await spy.wait()
-
-
 async def measure(rig: Rig, options: argparse.Namespace) -> dict[str, Any]:
     machine = report.machine(rig)
     sizes = {"many": Workload(options.runs, options.steps), "long": Workload(1, options.long_steps)}
@@ -77,7 +54,7 @@ async def measure(rig: Rig, options: argparse.Namespace) -> dict[str, Any]:
         for worker in workers:
             await sample(rig, worker, Workload(options.runs, 2))  # fills pools and caches
         for worker in workers if options.profile else ():
-            await exits.enter_async_context(profiled(worker, options.profile))
+            await exits.enter_async_context(profile.profiled(worker, options.profile))
         for number in range(options.rounds):
             # Each round starts further on, so that nobody always runs on the youngest servers.
             first = number * len(workers) // options.rounds
@@ -168,6 +145,9 @@ def main() -> None:
 
     measured = on_a_rig(lambda rig: measure(rig, options))
     report.publish(measured, markdown, options)
+    if options.profile:
+        titles = {name: TITLES[name] for name in options.contenders or TITLES}
+        report.progress(profile.markdown(options.profile, titles))
     if options.plot:
         from benchmarks.plot import draw
 

@@ -189,3 +189,18 @@ async def test_a_deploy_that_changes_behaviour_is_flagged_and_alerted_once(
     assert "steps, 1.0 to 2.0 in a typical run" in alert["text"]
     shown = await world.cli(*alert["text"].split("See: interlock ")[1].split())
     assert shown.stdout.startswith("agent: drift\n")
+
+
+async def test_a_waiting_run_is_set_aside_until_its_next_event(world, serve, id):
+    async def steps():
+        counted = (await world.stats.overview()).totals.steps
+        return counted, world.sql("SELECT tallied FROM workflow_runs")[0].tallied
+
+    async with serve(agent(["Hello."] * 2, conversational=True)):
+        await world.run("agent", "hi", id=id)
+    assert await steps() == (1, True)
+    await world.send(id, "again")
+    assert world.sql("SELECT tallied FROM workflow_runs") == [(False,)]
+    async with serve(agent(["Hello."] * 2, conversational=True)):
+        await world.result(id)
+    assert await steps() == (2, True)

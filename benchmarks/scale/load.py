@@ -91,6 +91,7 @@ async def waiting(rig: Rig, contender: str, runs: int) -> list[Finding]:
     # With some slack for noise, far below the fivefold growth of anything done for each run.
     most = {
         "Postgres transactions a second": 1.5 * before["Postgres transactions a second"],
+        "Postgres rows read a second": 1.5 * before["Postgres rows read a second"] + 50,
         "History events that a waiting run gains": 0,
         "Worker's MB": 1.25 * before["Worker's MB"],
     }

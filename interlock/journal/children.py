@@ -87,4 +87,6 @@ def orphans(db: Connection, task_queue: str) -> list[str]:
     parent = runs.alias()
     query = select(runs.c.id).join(parent, parent.c.id == runs.c.parent_id)
     open_ = query.where(runs.c.ended_at.is_(None), runs.c.task_queue == task_queue)
-    return list(db.scalars(open_.where(parent.c.ended_at.is_not(None)).limit(100)))
+    # Said outright, so that Postgres reads the index of children and not every run that waits.
+    children = open_.where(runs.c.parent_id.is_not(None), parent.c.ended_at.is_not(None))
+    return list(db.scalars(children.limit(100)))

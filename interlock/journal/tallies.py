@@ -32,7 +32,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB, insert
 
 from interlock.core.drift import Sample
-from interlock.core.machine import Phase
+from interlock.core.machine import WORKING, Phase
 from interlock.core.stats import TIMED
 from interlock.core.tally import Count, Event, Tally
 from interlock.journal.database import Journal
@@ -110,12 +110,26 @@ _PLACE = _NEW_PLACE.on_conflict_do_update(
 _BEHIND = (
     select(runs.c.id, runs.c.events - _SEQ)
     .select_from(_RUNS)
-    .where(~runs.c.tallied, (runs.c.events > _SEQ) | runs.c.ended_at.is_not(None))
+    .where(~runs.c.tallied, (runs.c.events > _SEQ) | runs.c.phase.not_in(WORKING))
+)
+# A run that has ended or waits is not looked at again until its next event. No lock is waited for.
+_SET_ASIDE = (
+    runs.update()
+    .values(tallied=True)
+    .where(
+        runs.c.id.in_(
+            select(runs.c.id)
+            .select_from(_RUNS)
+            .where(_THESE, runs.c.events == _SEQ)
+            .with_for_update(of=runs, key_share=True, skip_locked=True)
+            .correlate(None)
+        )
+    )
 )
 _PLACES = (
     select(
         *runs.c["id", "workflow_name", "agent_version", "events", "step_count", "cost"],
-        *runs.c["principal", "context_snapshot", "created_at", "ended_at"],
+        *runs.c["principal", "context_snapshot", "created_at", "ended_at", "phase"],
         *run_tallies.c["undecided", "judged", "sample", "sampled_at"],
         run_tallies.c.version,
         _SEQ.label("seq"),
@@ -196,11 +210,8 @@ def _add(db: Connection, ids: list[str], most: int, wait: bool) -> bool:
     found = db.execute(_PLACES, {"ids": ids, "most": most}).all()
     if moved := [run for run in found if run.events > run.seq]:
         _count(db, moved)
-    # Only the rows of ended runs are locked, and never waited for.
-    free = select(runs.c.id).where(_THESE).with_for_update(key_share=True, skip_locked=True)
-    if ended := [run.id for run in found if run.ended_at and run.upto == run.events]:
-        finish = runs.update().where(runs.c.id.in_(free)).values(tallied=True)
-        db.execute(finish, {"ids": ended})
+    if resting := [run.id for run in found if run.phase not in WORKING and run.upto == run.events]:
+        db.execute(_SET_ASIDE, {"ids": resting})
     return True
 
 

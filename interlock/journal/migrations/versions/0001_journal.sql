@@ -70,6 +70,8 @@ CREATE INDEX runs_not_ended ON interlock.workflow_runs (created_at) WHERE ended_
 CREATE INDEX runs_by_prefix ON interlock.workflow_runs (id text_pattern_ops);
 CREATE INDEX untallied_runs ON interlock.workflow_runs (id) WHERE NOT tallied;
 CREATE INDEX ON interlock.workflow_runs (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX open_children ON interlock.workflow_runs (task_queue)
+    WHERE parent_id IS NOT NULL AND ended_at IS NULL;
 CREATE INDEX ON interlock.workflow_runs (task_queue) WHERE unobserved IS NOT NULL;
 CREATE INDEX ON interlock.workflow_runs (checked_at) WHERE ended_at IS NULL;
 CREATE INDEX ON interlock.workflow_runs (wake_at) WHERE wake_at IS NOT NULL;
@@ -485,6 +487,7 @@ BEGIN
     IF changes ? 'run' THEN
         UPDATE interlock.workflow_runs r SET
             output = CASE WHEN changes -> 'run' ? 'output' THEN given.output ELSE r.output END,
+            tallied = r.tallied AND r.events = given.events,
             current_state = given.current_state, phase = given.phase,
             step_count = given.step_count, max_steps = given.max_steps,
             context_snapshot = given.context_snapshot, agent_version = given.agent_version,
