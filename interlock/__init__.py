@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from interlock.guardrails.grounding import Grounded, GroundedIn
     from interlock.guardrails.redaction import register_secret
     from interlock.plugin import InterlockPlugin
+    from interlock.telemetry.logs import JsonFormatter
 
 __all__ = [
     "Agent",
@@ -47,6 +48,7 @@ __all__ = [
     "InterlockError",
     "InterlockPlugin",
     "Invalid",
+    "JsonFormatter",
     "Limits",
     "MCPServer",
     "NotFound",
@@ -81,6 +83,7 @@ _HOMES = {
     "Grounded": "guardrails.grounding",
     "GroundedIn": "guardrails.grounding",
     "InterlockPlugin": "plugin",
+    "JsonFormatter": "telemetry.logs",
     "Limits": "core.policy",
     "MCPServer": "agents.mcp",
     "Price": "core.budget",

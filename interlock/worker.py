@@ -57,7 +57,8 @@ async def serve(
     )
     # What was imported stays for good, and most of what a step makes is gone by the next.
     gc.freeze()
-    gc.set_threshold(20_000)
+    # A workflow that leaves the cache is a cycle in the oldest generation: look there soon enough.
+    gc.set_threshold(20_000, 2, 2)
     async with AsyncExitStack() as exits:
         if listen := settings.worker_listen:
             from interlock.telemetry.health import listening  # imports the SDK

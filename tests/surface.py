@@ -16,7 +16,20 @@ from pathlib import Path
 from pydantic import BaseModel
 from typer.main import get_command
 
-from interlock import Agent, Ask, Budget, Denial, MCPServer, Price, Retry, Tool, Toolset, cli
+from interlock import (
+    Agent,
+    Ask,
+    Budget,
+    Denial,
+    InterlockPlugin,
+    JsonFormatter,
+    MCPServer,
+    Price,
+    Retry,
+    Tool,
+    Toolset,
+    cli,
+)
 from interlock.agents.options import Options
 from interlock.client.approvals import Approvals
 from interlock.client.audit import Audit
@@ -28,6 +41,7 @@ from interlock.core import machine, payloads
 from interlock.journal import tables
 from interlock.journal.events import EventType
 from interlock.settings import Settings
+from interlock.testing import ScriptedModel
 
 FOLDER = Path(__file__).with_name("snapshots")
 MODULES = ("interlock", "interlock.client", "interlock.testing", "interlock.embedded")
@@ -37,11 +51,11 @@ MEMBERS = {
     Tool: ("guard", "verify", "reconcile"),
     MCPServer: ("stdio", "http", "tool"),
     Toolset: ("__init__", "tool"),
-    **dict.fromkeys((Budget, Price, Retry), ("__init__",)),
+    **dict.fromkeys((Budget, Price, Retry, InterlockPlugin, ScriptedModel), ("__init__",)),
 }
 GIVEN = {"Client", "Approvals", "Audit", "DeadLetters", "Stats", "Harness", "ToolContext"}
-GIVEN |= {"Sweep", "Trial"}
-OPAQUE = (Ask, Denial)  # only for type hints
+GIVEN |= {"Sweep", "Trial", "RunFailed", "RunParked"}
+OPAQUE = (Ask, Denial, JsonFormatter)  # for type hints, or for logging to call
 WITH_ATTRIBUTES = {"Client", "RunFailed", "RunParked", "ScriptedModel"}
 STABLE_COLUMNS = {
     tables.runs: "id workflow_name phase current_state idempotency_key step_count max_steps "
@@ -164,6 +178,7 @@ def _shape(schema):
 def names():
     yield from (f"workflow {name}" for name in (payloads.RUN_WORKFLOW, payloads.QUEUE_WORKFLOW))
     yield from (f"setting INTERLOCK_{name.upper()}" for name in Settings.model_fields)
+    yield "setting INTERLOCK_CACHE_DIR"
     options = get_command(cli.app).commands["serve"].params
     yield from (f"setting {each.envvar}" for each in options if each.envvar)
     for table, columns in STABLE_COLUMNS.items():

@@ -12,7 +12,7 @@ from temporalio.client import Client as Temporal
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer, Worker
 
-from interlock import Agent, InterlockError, InterlockPlugin, Retry, tool
+from interlock import Agent, InterlockError, InterlockPlugin, Refused, Retry, tool
 from interlock.journal import tables
 from interlock.journal.database import parse_url
 from interlock.journal.migrate import migrate
@@ -107,6 +107,26 @@ async def test_an_old_worker_leaves_a_new_agent_to_a_new_worker(world, serve):
         await until(deferred)
         async with serve(old, new):
             assert await world.result(run) == "new"
+
+
+async def test_what_a_newer_version_wrote_is_left_to_it(world, serve):
+    chat = agent(["one", "two"], conversational=True)
+    change = "UPDATE workflow_runs SET context_snapshot = context_snapshot "
+    async with serve(chat):
+        run = await world.start("agent", "go")
+        await world.result(run)
+        world.sql(change + """|| '{"novelty": 1}'""")
+        with pytest.raises(Refused, match="newer Interlock"):
+            await world.send(run, "again")
+        await world.handle(run).signal("message", {"id": "m", "text": "again"})
+
+        async def deferred():
+            return "TooNew" in str((await world.handle(run).fetch_history()).events)
+
+        await until(deferred)
+        assert ((await world.show(run)).steps, chat.model.requests) == (1, 1)
+        world.sql(change + "- 'novelty'")
+        await until(lambda: chat.model.requests == 2)
 
 
 def test_many_processes_migrate_at_once_and_the_schema_matches_the_code(server_url):

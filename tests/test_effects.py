@@ -120,6 +120,35 @@ async def test_defaults_do_not_make_a_write_another_write(world, serve):
     assert (len(posted), len(set(posted))) == (2, 1)
 
 
+async def test_a_write_whose_arguments_never_repeat_is_not_sent(world, serve):
+    posted = []
+
+    @tool
+    def post(memo: Annotated[str, AfterValidator(lambda text: f"{text} {uuid4()}")]) -> None:
+        posted.append(memo)
+
+    async with serve(agent([call("post", memo="rent"), "ok"], post)):
+        letter = await world.dlq.show(await world.parked("hook_failed"))
+    assert (posted, "differ each time" in str(letter.snapshot)) == ([], True)
+
+
+async def test_a_claim_outlives_the_name_and_the_type_of_its_argument(world, serve):
+    paid = []
+
+    @tool(name="pay", once_per="order_id")
+    def before(order_id: str) -> None:
+        paid.append(order_id)
+
+    @tool(name="pay", once_per="order")
+    def after(order: int) -> None:
+        paid.append(order)
+
+    for pay, asked in ((before, call("pay", order_id="7")), (after, call("pay", order=7))):
+        async with serve(payer := agent([asked, "ok"], pay)):
+            await world.run("agent", "go")
+    assert (paid, errors(payer.model)) == (["7"], ["already_done"])
+
+
 async def test_a_result_is_not_converted_twice(world, serve):
     class Total(BaseModel):
         cents: Annotated[int, AfterValidator(lambda dollars: dollars * 100)]
@@ -209,6 +238,26 @@ async def test_resend_after_waits_and_asks_again_before_it_resends(world, serve,
     first, second = ledger.requests
     assert (second.at - first.at >= 1, len(ledger.payments)) == (True, 1)
     assert (await world.outputs(run, "reconciliation"))[-1]["outcome"] == "not_applied"
+
+
+@pytest.mark.parametrize("ends", ["in time", "too late"])
+async def test_nothing_is_resent_while_a_blocking_tool_still_runs(world, serve, ledger, ends):
+    ledger.faults.append("delay")
+    retry = Retry(max_attempts=1000 if ends == "in time" else 3)
+    pay = paying(ledger.url, "write", reconcile=True, timeout=1, resend_after=0, retry=retry)
+    async with serve(agent([PAY, "ok"], pay)):
+        run = await world.start("agent", "go")
+
+        async def asked_twice():
+            return len(await world.outputs(run, "reconciliation")) >= 2
+
+        await world.reaches(run, "executing")
+        await until(asked_twice)
+        if ends == "too late":
+            assert (await world.wait(run)).reason == UNKNOWN
+        ledger.release.set()
+        await world.reaches(run, "completed")
+    assert (len(ledger.requests), len(ledger.payments)) == (1, 1)
 
 
 async def test_past_its_key_ttl_an_idempotent_call_is_a_write(world, serve, ledger):

@@ -1,15 +1,19 @@
 """The code of the docs' pages that no other test runs."""
 
+import asyncio
+import re
 from datetime import timedelta
 from types import SimpleNamespace
 
 import httpx2
 import pytest
+from temporalio.worker import Worker
 
-from interlock import Client, ToolError, check_response
+from interlock import Client, InterlockPlugin, ToolError, check_response
 from interlock.testing import ScriptedModel, call
 from tests.support.pages import await_block, run_block
 from tests.support.payments import PAY, agent, errors, paying
+from tests.support.world import until
 from tests.test_mcp import FILESYSTEM
 
 
@@ -60,13 +64,36 @@ async def test_a_sub_agent(world, serve, ledger):
     assert len(ledger.payments) == 1
 
 
-async def test_the_client_and_its_statistics(world, serve, monkeypatch):
-    for name in ("TEMPORAL_ADDRESS", "INTERLOCK_DATABASE_URL", "INTERLOCK_TASK_QUEUE"):
+async def test_the_client_and_its_statistics(world, monkeypatch):
+    for name in ("TEMPORAL_ADDRESS", "INTERLOCK_DATABASE_URL"):
         monkeypatch.setenv(name, world.env[name])
-    async with serve(agent(["Done."], name="refunds")):
+    given = {"Worker": Worker, "InterlockPlugin": InterlockPlugin, "temporal": world.temporal}
+    async with run_block("reference", 1, agent=agent(["Done."], name="refunds"), **given)["worker"]:
         assert (await await_block("reference", 0, Client=Client))["output"] == "Done."
     page = await await_block("stats", 0, client=world.client, timedelta=timedelta)
     assert (page["overview"].totals.completed, page["comparison"].verdict) == (1, "too_few_runs")
+
+
+async def test_watching_an_agent(world, serve, monkeypatch):
+    for name in ("TEMPORAL_ADDRESS", "INTERLOCK_DATABASE_URL"):
+        monkeypatch.setenv(name, world.env[name])
+    types = []
+    page = await_block("api", 0, Client=Client, print=lambda id, type, _: types.append(type))
+    watching = asyncio.create_task(page)
+    async with serve(agent(["Done."], name="refunds")):
+
+        async def seen():
+            return await world.run("refunds", "go") and "model_reply" in types
+
+        await until(seen)
+    assert watching.cancel()
+    await asyncio.wait([watching])
+
+
+def test_the_embedded_stack(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    run_block("embedded", 0)
+    assert re.fullmatch(r"127\.0\.0\.1:\d+ http://127\.0\.0\.1:\d+\n", capsys.readouterr().out)
 
 
 async def test_a_declined_request_is_a_tool_error(ledger):

@@ -94,7 +94,7 @@ circular = []
 circular.append(circular)
 long = ["x" * 1_000_000] * 100_000
 wrapped = [make_dataclass("Page", ["rows"])(long), RootModel[list](doubled)]
-values = [long, doubled, circular, *wrapped]
+values = [long, doubled, circular, *wrapped, {"rows": iter(int, 1)}]
 huge = Path(sys.argv[1])
 refusals = [lambda: read_text(None, huge, "INPUT"), lambda: _read(huge)]
 for refuse in refusals + [lambda v=v: start_of("agent", v, None) for v in values]:
@@ -119,8 +119,8 @@ def test_refusal_needs_little_memory(tmp_path):
         capture_output=True,
         text=True,
     )
-    counts = [done.stdout.count(words) for words in ("over the limit", "64 levels deep")]
-    assert counts == [10, 2], done.stdout + done.stderr
+    counts = [done.stdout.count(words) for words in ("over the limit", "64 levels deep", "never")]
+    assert counts == [10, 2, 2], done.stdout + done.stderr
 
 
 def test_a_result_at_the_limit_of_nesting_is_kept():

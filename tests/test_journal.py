@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import func, select
 
 from interlock import tool
-from interlock.journal import attempts, store
+from interlock.journal import attempts, memory, store
 from interlock.journal.calls import Call
 from interlock.journal.database import Journal
 from interlock.journal.events import EventType
@@ -33,6 +33,18 @@ async def thinking(world, serve):
         run_id = await world.start("agent", "go")
         await until(lambda: slow.model.requests)
     return run_id
+
+
+async def test_the_transcript_of_a_run_that_rests_is_let_go(world, serve, journal, monkeypatch):
+    async with serve(agent(["ok"])):
+        ids = [await world.start("agent", "go") for _ in range(2)]
+        await asyncio.gather(*map(world.result, ids))
+    memories = memory.Memories()
+    first, _, again = [await journal.update(id, memories.of) for id in (*ids, ids[0])]
+    assert again is first
+    monkeypatch.setattr(memory, "_KEEP", 0)
+    _, anew = [await journal.update(id, memories.of) for id in reversed(ids)]
+    assert anew is not first and [*anew.transcript] == [*first.transcript]
 
 
 async def test_a_change_by_anyone_else_is_noticed(world, journal, thinking):

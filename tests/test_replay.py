@@ -47,6 +47,26 @@ def test_a_mismatch_exits_non_zero(tmp_path):
     assert (done.returncode, mismatched) == (1, [str(tmp_path / "bad.json")])
 
 
+async def test_an_answer_with_a_field_from_a_newer_version_is_not_acted_on(tmp_path):
+    history = json.loads(SAMPLE)
+    done = next(e for e in history["events"] if "activityTaskCompletedEventAttributes" in e)
+    [result] = done["activityTaskCompletedEventAttributes"]["result"]["payloads"]
+    answer = json.loads(base64.b64decode(result["data"]))
+    answer["outcomes"][0]["novelty"] = 1
+    result["data"] = base64.b64encode(json.dumps(answer).encode()).decode()
+    (tmp_path / "h.json").write_text(json.dumps(history))
+    [outcome] = await replay_files([tmp_path])
+    assert "novelty" in outcome.mismatch
+
+
+async def test_histories_from_temporals_ui():
+    """Both are one run of the quickstart, as the UI of Temporal 1.31 downloads it."""
+    downloads = FOLDER / "from-the-ui"
+    assert [each.mismatch for each in await replay_files([downloads / "encoded.json"])] == [None]
+    with pytest.raises(InterlockError, match=r"as Human Readable.* as Encoded"):
+        await replay_files([downloads / "human-readable.json"])
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 async def test_a_history_as_windows_saves_it(tmp_path, encoding):
     (tmp_path / "h.json").write_text(SAMPLE, encoding=encoding, newline="\r\n")

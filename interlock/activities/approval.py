@@ -1,4 +1,4 @@
-"""Waiting for an approval: tell the reviewers once, and let what nobody decides expire."""
+"""Waiting for an approval: tell the approvers once, and let what nobody decides expire."""
 
 from functools import partial
 

@@ -23,7 +23,7 @@ from interlock.activities.guard import guard
 from interlock.activities.reason import reason
 from interlock.activities.runtime import Runtime
 from interlock.activities.validate import validate
-from interlock.core.errors import Unreachable
+from interlock.core.errors import TooNew, Unreachable
 from interlock.core.machine import WORKING, Payload, Reason, Trigger
 from interlock.core.payloads import Activity, Cue, Report
 from interlock.core.tasks import CHECKS, HOOKS_TIMEOUT, RUN_ON_FOR, task_for
@@ -80,7 +80,7 @@ async def _steps(first: Step, runtime: Runtime, sent: dict[str, Any]) -> Report:
     This worker has the run at hand, and an activity costs more than most checks do. Whatever is
     not finished here, the workflow schedules as an activity of its own.
     """
-    cue, began = Cue.model_validate(sent), time.monotonic()
+    cue, began = Cue.read(sent), time.monotonic()
     report = await _step(first, runtime, cue)
     stop = (began if cue.phase in CHECKS else time.monotonic()) + RUN_ON_FOR
     while (state := report.reached) and state.phase in CHECKS:
@@ -90,7 +90,7 @@ async def _steps(first: Step, runtime: Runtime, sent: dict[str, Any]) -> Report:
             break
         try:
             later = await _step(_STEPS[task_for(state).activity], runtime, Cue.of(state))
-        except (Later, Unreachable):
+        except (Later, TooNew, Unreachable):
             break
         report = report.then(later)
     return report
@@ -106,7 +106,7 @@ async def _step(step: Step, runtime: Runtime, cue: Cue) -> Report:
             park = Park(Reason.HOOK_FAILED, f"The hooks took over {HOOKS_TIMEOUT} s in all.")
         except Park as raised:
             park = raised
-        except (Moved, Later, Unreachable):
+        except (Moved, Later, TooNew, Unreachable):
             raise
         except Exception as error:
             if cue.phase not in WORKING:
@@ -129,6 +129,8 @@ async def _serve(work: Awaitable[Any]) -> Any:
         raise
     except Later as raised:
         later = raised
+    except TooNew:
+        later = Later("TooNew", "A newer Interlock wrote this run. It waits for such a worker.")
     except Unreachable:
         later = Later("JournalUnavailable", "Postgres cannot be reached. The run waits for it.")
     except Exception as error:

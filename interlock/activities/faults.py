@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from interlock.agents import hooks, http
 from interlock.agents.hooks import Overran
 from interlock.agents.model import is_too_long, is_transient_error
-from interlock.core.attempts import Ending, Fault
+from interlock.core.attempts import RUNNING, Ending, Fault
 from interlock.core.errors import ToolError, Unavailable
 from interlock.core.machine import Reason
 from interlock.core.text import clip
@@ -77,7 +77,8 @@ def of_tool(error: BaseException) -> Fault:
     if isinstance(error, Unavailable):
         return Fault(Ending.UNAVAILABLE, described, _seconds(error.retry_after))
     if isinstance(error, Overran):
-        return Fault(Ending.TIMEOUT, {"type": "Timeout", "message": str(error)})
+        about = {"type": "Timeout", "message": str(error)}
+        return Fault(Ending.TIMEOUT, about | {RUNNING: True} if error.running else about)
     if http.is_transient(status) if status else http.is_connection_error(error):
         return Fault(Ending.TRANSIENT, described, http.retry_after(response))
     if status and status >= 400 and status not in (401, 403):

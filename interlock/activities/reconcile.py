@@ -8,7 +8,7 @@ from typing import Any
 from interlock.activities import attempting, faults
 from interlock.activities.runtime import Runtime
 from interlock.agents.tool import Tool
-from interlock.core.attempts import Fault, Next, settled_at
+from interlock.core.attempts import Fault, Next, settled_at, still_running
 from interlock.core.payloads import Cue, Report
 from interlock.core.policy import Policy
 from interlock.core.text import brief
@@ -59,6 +59,11 @@ def _note(
         call.result, call.result_at = found, run.now
     elif policy.resend_after is None:
         about = {"outcome": "not_found"}
+    elif still_running(attempts.load(run, key)):
+        about = {"outcome": "not_found"}
+        if attempts.tries(run, f"reconcile:{key}") < policy.retry.max_attempts:
+            wait = max(policy.timeout, policy.resend_after)
+            report = Report(wait=wait, why="the tool is still running")
     else:
         # "Not found" proves something only if it was asked after the request could last land.
         settled = settled_at(attempts.load(run, key), policy.resend_after)

@@ -73,11 +73,19 @@ async def check_form(
     try:
         validate = partial(schema.validate, tool.arguments, call.raw, evidence)
         arguments: BaseModel = await tool.validating(call.raw, validate, timeout)
+        once_more = not tool.inert and tool.policy.effect != "read" and not tool.repeatable
+        again = await tool.validating(call.raw, validate, timeout) if once_more else None
     except schema.Malformed as invalid:
         return invalid.denial("invalid_arguments")
     except Exception as error:
         detail = f"A validator of the arguments of {call.tool} failed."
         raise Park(Reason.HOOK_FAILED, detail, call, faults.describe(error)) from None
+    if again is not None and tool.identity("", "", again) != tool.identity("", "", arguments):
+        detail = (
+            f"The arguments of {call.tool} differ each time they are validated, so a repeated "
+            "write would look new. Fill in such values inside the tool."
+        )
+        raise Park(Reason.HOOK_FAILED, detail, call)
     return arguments
 
 

@@ -56,9 +56,9 @@ def add_guard(guards: list[Hook], function: Any, shadow: bool, hook: Callable[[A
 class Overran(TimeoutError):
     """A function passed its timeout. A thread cannot be stopped, so `rest` may yet finish."""
 
-    def __init__(self, timeout: float, rest: "asyncio.Task[Any]") -> None:
+    def __init__(self, timeout: float, rest: "asyncio.Task[Any]", running: bool) -> None:
         super().__init__(f"no answer within {timeout:g} s")
-        self.rest = rest
+        self.rest, self.running = rest, running
 
 
 async def call(function: Callable[..., Any], timeout: float, /, *args: Any, **kwargs: Any) -> Any:
@@ -83,7 +83,7 @@ async def call(function: Callable[..., Any], timeout: float, /, *args: Any, **kw
     if not task.done():
         if is_async:
             task.cancel()
-        raise Overran(timeout, task)
+        raise Overran(timeout, task, running=not is_async)
     if task.cancelled():
         raise RuntimeError("the function raised CancelledError")
     return task.result()

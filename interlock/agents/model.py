@@ -156,23 +156,29 @@ def render(transcript: Sequence[Entry], instructions: str) -> list[ModelMessage]
                 entry.parsed = entry.parsed or ModelMessagesTypeAdapter.validate_json(entry.body)
                 messages += entry.parsed
         else:
-            # Results in the order of their calls, and before any text.
-            ordered = sorted(entries, key=lambda e: MAX_CALLS if e.slot is None else e.slot)
-            parts = [_part(entry) for entry in ordered]
-            messages.append(ModelRequest(parts, instructions=instructions or None))
+            *earlier, last = entries
+            messages.append(_request(earlier, last, instructions or None))
     return messages
 
 
+def _request(earlier: list[Entry], last: Entry, instructions: str | None) -> ModelRequest:
+    """Kept on its last entry, or each step would build and free the whole transcript's."""
+    kept: tuple[list[Entry], ModelRequest] | None = last.parsed
+    if kept is None or kept[0] != earlier:  # a summary changes what stands before an entry
+        # Results in the order of their calls, and before any text.
+        ordered = sorted([*earlier, last], key=lambda e: MAX_CALLS if e.slot is None else e.slot)
+        kept = earlier, ModelRequest([*map(_part, ordered)], instructions=instructions)
+    elif kept[1].instructions != instructions:
+        kept = earlier, replace(kept[1], instructions=instructions)
+    last.parsed = kept
+    return kept[1]
+
+
 def _part(entry: Entry) -> ModelRequestPart:
-    if entry.parsed is None:
-        body = json.loads(entry.body)
-        entry.parsed = (
-            ToolReturnPart(safe_name(body["tool"]), body["content"], body["id"])
-            if entry.role == Role.TOOL
-            else UserPromptPart(as_text(body))
-        )
-    part: ModelRequestPart = entry.parsed
-    return part
+    body = json.loads(entry.body)
+    if entry.role == Role.TOOL:
+        return ToolReturnPart(safe_name(body["tool"]), body["content"], body["id"])
+    return UserPromptPart(as_text(body))
 
 
 def read(response: ModelResponse) -> Reply:

@@ -51,6 +51,8 @@ def check_options(name: str, options: Options) -> None:
         raise DefinitionError(f"scopes must be a list: scopes=[{options['scopes']!r}].")
     if not isinstance(options.get("retry", Retry()), Retry):
         raise DefinitionError("retry must be a Retry, as in retry=Retry(max_attempts=3).")
+    if not isinstance(options.get("once_per", ()), Sequence):
+        raise DefinitionError("once_per is a name or a list of names, whose order counts.")
     if options.get("once_per") and options.get("repeatable"):
         raise DefinitionError("once_per and repeatable contradict each other: keep one.")
     if options.get("local") and effect != "read":

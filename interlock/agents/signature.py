@@ -7,6 +7,7 @@ from typing import Annotated, Any, get_type_hints
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, create_model
 
 from interlock.core.errors import DefinitionError
+from interlock.core.keys import EMPTIES
 
 
 def types_of(
@@ -41,6 +42,18 @@ def types_of(
     if any(node.get("type") == "generator" for node in schemas):
         raise DefinitionError("an Iterable can be read only once. Use list[...] in its types.")
     return tuple(parameters), arguments, returns
+
+
+def check_defaults(schema: Any) -> None:
+    """Only a Pydantic model remembers which of its values a factory made."""
+    for node in nodes(schema):
+        inner = node.get("schema")
+        factory = inner.get("default_factory") if isinstance(inner, dict) else None
+        if callable(factory) and factory not in EMPTIES and node.get("type") != "model-field":
+            raise DefinitionError(
+                "a default_factory outside a Pydantic model would make a repeated write look new. "
+                "Make the type a BaseModel, or fill in the value inside the tool."
+            )
 
 
 def is_inert(schema: Any) -> bool:

@@ -19,11 +19,11 @@ from pydantic import BaseModel, PydanticUserError
 
 from interlock.agents.hooks import Hook, add_guard, call
 from interlock.agents.options import Options, check_options, meters_of, policy_of
-from interlock.agents.signature import is_inert, types_of
+from interlock.agents.signature import check_defaults, is_inert, types_of
 from interlock.core import keys
 from interlock.core.errors import DefinitionError
 from interlock.core.sensitive import unmarked
-from interlock.core.text import TooLarge, dumps, jsonable
+from interlock.core.text import TooLarge, dumps, serialise
 
 if TYPE_CHECKING:
     from interlock.agents.agent import Agent
@@ -75,6 +75,8 @@ class Tool(Generic[P, R]):
         self.parameters, self.arguments, self.returns = types_of(function, self.name)
         self.schema = unmarked(self.arguments.json_schema())
         self.inert = is_inert([self.arguments.core_schema, self.returns.core_schema])
+        if self.policy.effect != "read" and not self.repeatable:
+            check_defaults(self.arguments.core_schema)
         self.description = inspect.getdoc(function) or ""
         self._fit(options)
 
@@ -132,7 +134,7 @@ class Tool(Generic[P, R]):
         if self.policy.effect == "read" or self.repeatable:
             return None
         if self.once_per:
-            values = {name: self.by_name(arguments).get(name) for name in self.once_per}
+            values = [self.by_name(arguments).get(name) for name in self.once_per]
             return keys.identity_across_runs(tenant, self.name, values)
         return keys.identity_in_run(run_id, self.name, arguments)
 
@@ -142,7 +144,7 @@ class Tool(Generic[P, R]):
     def dump_result(self, value: Any) -> str:
         """A result as JSON. It never raises, because the tool has run whatever it returned."""
         try:
-            return dumps(jsonable(value, MAX_RESULT_BYTES, by_alias=False))
+            return serialise(value, MAX_RESULT_BYTES, by_alias=False)
         except TooLarge as error:
             return dumps({_UNSTORABLE: str(error)})
         except Exception:

@@ -35,7 +35,9 @@ def run(
     principal: Annotated[str, typer.Option(help="The principal's id.")] = "",
     tenant: Annotated[str, typer.Option(help="The principal's tenant.")] = "",
     wait: Wait = True,
-    stream: Annotated[bool, typer.Option(help="Print the model's text as it comes.")] = False,
+    stream: Annotated[
+        bool, typer.Option("--stream", help="Print the model's text as it comes.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Start a run and print its output. Exits with 3 if it parks."""

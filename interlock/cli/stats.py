@@ -41,7 +41,8 @@ def stats(
     if named and agent is None:
         raise Refused("A version belongs to one agent. Add --agent.")
     if not (drift or by_version or named or baseline or check):
-        report = with_client(lambda client: client.stats.report(period, agent, tenant, version))
+        wanted = {"agent": agent, "tenant": tenant, "version": version}
+        report = with_client(lambda client: client.stats.report(period, **wanted))
         return output.print_json(report) if as_json else _print_report(report)
     if version is not None:
         raise Refused("--version filters a report. To compare versions, use --before and --after.")

@@ -1,13 +1,14 @@
 """Checking what a caller gives."""
 
 import getpass
+import json
 from datetime import timedelta
 from typing import Any
 
 from interlock.core.errors import Invalid, Refused
 from interlock.core.payloads import MAX_JSON_BYTES
 from interlock.core.policy import Duration, is_amount
-from interlock.core.text import jsonable
+from interlock.core.text import serialise
 
 _LONGEST = timedelta(days=365_000)
 
@@ -21,7 +22,7 @@ def who(by: str | None) -> str:
 
 def as_json(value: Any, what: str) -> Any:
     try:
-        return jsonable(value, MAX_JSON_BYTES)
+        return json.loads(serialise(value, MAX_JSON_BYTES))
     except ValueError as error:
         raise Invalid(f"The {what} cannot be taken: {error}.") from None
 

@@ -27,7 +27,7 @@ class Stats:
         self._journal = connection.journal
 
     async def overview(
-        self, period: Duration = DAY, agent: str | None = None, tenant: str | None = None
+        self, period: Duration = DAY, *, agent: str | None = None, tenant: str | None = None
     ) -> Overview:
         """What is open now, and the period in about 60 buckets."""
         span = _period(period)
@@ -36,6 +36,7 @@ class Stats:
     async def report(
         self,
         period: Duration = DAY,
+        *,
         agent: str | None = None,
         tenant: str | None = None,
         version: str | None = None,

@@ -25,7 +25,9 @@ async def show_stats(
     version: Filter = None,
 ) -> StatsReport:
     """Each agent that did anything in the period, with its tools."""
-    return await asker.client.stats.report(period, agent, asker.tenant(tenant), version)
+    return await asker.client.stats.report(
+        period, agent=agent, tenant=asker.tenant(tenant), version=version
+    )
 
 
 @router.get("/overview")
@@ -33,7 +35,7 @@ async def show_overview(
     asker: Viewer, period: Seconds = _DAY, agent: Filter = None, tenant: Filter = None
 ) -> Overview:
     """What is open now, and the period in buckets."""
-    return await asker.client.stats.overview(period, agent, asker.tenant(tenant))
+    return await asker.client.stats.overview(period, agent=agent, tenant=asker.tenant(tenant))
 
 
 @router.get("/compare")

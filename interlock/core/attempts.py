@@ -31,6 +31,8 @@ OUTAGE = frozenset({Ending.UNAVAILABLE, Ending.TRANSIENT, Ending.TIMEOUT})
 RETRYABLE = OUTAGE | {Ending.LOST, Ending.UNSENT, Ending.TOO_LONG}
 # The tool may be running still, and report a late ending.
 UNFINISHED = frozenset({None, Ending.TIMEOUT, Ending.LOST})
+# In the error of a blocking tool's timeout, until its thread reports how it ended.
+RUNNING = "still_running"
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,11 @@ def may_resend(policy: Policy, attempts: Sequence[Attempt], now: datetime) -> bo
     """Whether the target would still recognise the key, when one more attempt reached it."""
     age = (now - attempts[0].started_at).total_seconds()
     return policy.effect == "idempotent" and age + policy.timeout < policy.key_ttl
+
+
+def still_running(attempts: Sequence[Attempt]) -> bool:
+    """Then a request may not even have been sent yet, and no time makes "not found" a proof."""
+    return any(RUNNING in (attempt.error or {}) for attempt in doubtful(attempts))
 
 
 def settled_at(attempts: Sequence[Attempt], resend_after: float) -> datetime:

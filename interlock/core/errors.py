@@ -38,6 +38,11 @@ class Refused(InterlockError):
     """The request was understood and not carried out. Nothing changed."""
 
 
+class TooNew(Refused):
+    def __init__(self, run_id: str) -> None:
+        super().__init__(f"A newer Interlock wrote the run {run_id}. Upgrade this one.")
+
+
 class Invalid(Refused):
     """The request is wrong in itself, whatever the state of the run."""
 

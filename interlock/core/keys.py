@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import Field, fields, is_dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
 from enum import Enum
@@ -14,6 +14,8 @@ from pydantic import BaseModel, RootModel, Secret, SecretBytes, SecretStr
 from pydantic_core import to_jsonable_python
 
 from interlock.core.payloads import Principal, Start
+
+EMPTIES = (list, dict, set)  # the default factories whose value is known beforehand
 
 
 class Filled(dict[str, Any]):
@@ -62,7 +64,8 @@ def canonical(value: Any, defaults: bool = True) -> Any:
         case list() | tuple():
             return [inner(item) for item in value]
         case _ if is_dataclass(value):
-            return {field.name: inner(getattr(value, field.name)) for field in fields(value)}
+            items = ((field, getattr(value, field.name)) for field in fields(value))
+            return {f.name: inner(item) for f, item in items if defaults or _not_default(f, item)}
     return to_jsonable_python(value)
 
 
@@ -70,11 +73,15 @@ def _chosen(model: BaseModel, name: str, value: Any) -> bool:
     field = type(model).model_fields.get(name)
     if field is None:
         return True
-    if field.default_factory in (list, dict, set):
+    if field.default_factory in EMPTIES:
         return bool(value)
     if field.default_factory:
         return name in model.model_fields_set
     return bool(value != field.default)
+
+
+def _not_default(field: Field[Any], value: Any) -> bool:
+    return bool(value if field.default_factory in EMPTIES else value != field.default)
 
 
 def _plain(number: Decimal) -> str:
@@ -117,8 +124,11 @@ def identity_after(key: str) -> str:
     return _digest("after", key)
 
 
-def identity_across_runs(tenant: str, tool: str, values: dict[str, Any]) -> str:
-    return _digest("once-per", tenant, tool, canonical(values, defaults=False))
+def identity_across_runs(tenant: str, tool: str, values: Sequence[Any]) -> str:
+    """By the values as text alone, so that a claim outlives an argument's name and its type."""
+    plain = canonical(list(values), defaults=False)
+    texts = [each if each is None or isinstance(each, str) else encode(each) for each in plain]
+    return _digest("once-per", tenant, tool, texts)
 
 
 def child_id(parent_id: str, step: int, key: str, attempt: int) -> str:

@@ -8,7 +8,7 @@ Stored histories replay through this module: see CONTRIBUTING.md before changing
 """
 
 from enum import StrEnum, auto
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -116,6 +116,11 @@ class Payload(BaseModel):
 
     def wire(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)
+
+    @classmethod
+    def read(cls, wire: Any) -> Self:
+        """For whoever acts on it. An unknown field is a newer version's, and must not be lost."""
+        return cls.model_validate(wire, extra="forbid")
 
 
 class Terms(Payload):

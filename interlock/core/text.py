@@ -66,8 +66,8 @@ def too_deep(value: Any) -> bool:
     return any(depth > MAX_DEPTH for depth, _ in _levels(value))
 
 
-def jsonable(value: Any, max_bytes: int, by_alias: bool = True) -> Any:
-    """A Python value as a JSON value. Raises TooLarge, or ValueError if JSON cannot hold it."""
+def serialise(value: Any, max_bytes: int, by_alias: bool = True) -> str:
+    """A Python value as exact JSON. Raises TooLarge, or ValueError if JSON cannot hold it."""
     over = TooLarge(f"it is over the limit of {max_bytes} bytes of JSON")
 
     def check(value: Any) -> Any:
@@ -80,10 +80,10 @@ def jsonable(value: Any, max_bytes: int, by_alias: bool = True) -> Any:
         return value
 
     # Beforehand too, so that a huge value is not copied, nor a list that holds another many times.
-    plain = check(to_jsonable_python(check(value), by_alias=by_alias))
-    if len(dumps(plain)) > max_bytes:
+    text = dumps(check(to_jsonable_python(check(value), by_alias=by_alias)))
+    if len(text) > max_bytes:
         raise over
-    return plain
+    return text
 
 
 def _levels(value: Any) -> Iterator[tuple[int, int]]:
@@ -113,6 +113,8 @@ def _parts(value: Any) -> Collection[Any] | None:
             return value.values()
         case list() | tuple() | set() | frozenset():
             return value
+        case Iterator():
+            raise TooLarge("it holds an iterator, which may never end: make it a list")
         case BaseModel():
             shown = (name for name, field in type(value).model_fields.items() if not field.exclude)
             return [vars(value).get(name) for name in shown]

@@ -130,7 +130,7 @@ def look_up(
             attempt.ending, attempt.error = fault.ending, clean(run.mask.scrub(fault.error))
             attempt.retry_at = _retry_at(run, attempt, policy, fault)
         _change(run, attempt)
-    if attempt.retry_at is None or _tries(run, key) >= policy.retry.max_attempts:
+    if attempt.retry_at is None or tries(run, key) >= policy.retry.max_attempts:
         return known is None, None
     return known is None, min(max(backoff_left(attempt, run.now), 0.001), MAX_RETRY_AFTER)
 
@@ -155,14 +155,15 @@ def _new(
     return attempt
 
 
-def _tries(run: Run, key: str) -> int:
+def tries(run: Run, key: str) -> int:
+    """Since the last redrive."""
     return sum(each.generation == run.state.generation for each in load(run, key))
 
 
 def _retry_at(run: Run, attempt: Attempt, policy: Policy, fault: Fault) -> datetime | None:
     if fault.ending not in OUTAGE:
         return None
-    delay = policy.retry.delay(_tries(run, attempt.key), random.random(), fault.retry_after)
+    delay = policy.retry.delay(tries(run, attempt.key), random.random(), fault.retry_after)
     return run.now + timedelta(seconds=min(delay, _YEAR))
 
 

@@ -17,7 +17,7 @@ from interlock.core.machine import State
 from interlock.core.payloads import Cue
 from interlock.journal import store
 from interlock.journal.recent import Recent
-from interlock.journal.run import NeedsTheJournal, Run
+from interlock.journal.run import Run
 
 T = TypeVar("T")
 
@@ -148,7 +148,7 @@ class Journal:
                 run = Run.of_image(db, image) if image else Run(db, store.load(db, run_id, False))
             try:
                 return done(db, run)
-            except (store.Stale, NeedsTheJournal):
+            except store.Stale:
                 pass
             except exc.DBAPIError as error:
                 if not isinstance(error.orig, SerializationFailure):  # a strict default isolation
@@ -182,7 +182,7 @@ class Journal:
         """`at` for work that mostly just reads. Whoever acts on it must check again, with `at`."""
         if (image := self._recent.get(run_id, _FRESH)) and cue.matches(image.state):
             run = Run.of_image(None, image)
-            with suppress(NeedsTheJournal):
+            with suppress(store.Stale):
                 value = work(run)
                 if not run.changed:
                     return value

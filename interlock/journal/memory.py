@@ -1,6 +1,7 @@
 """A worker's copy of transcripts. They only grow, so each step reads just what is new."""
 
 import json
+import time
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,7 @@ from interlock.journal.run import Run
 from interlock.journal.tables import AnyRow, calls, runs, transcript
 
 _MAX_CHARS = 64_000_000
+_KEEP = 120  # seconds since a run was last worked on
 _OVERHEAD = 1200  # of an entry in memory, roughly
 
 _ORIGIN = select(*runs.c["input", "parent_id", "entries"]).where(runs.c.id == bindparam("run"))
@@ -109,12 +111,12 @@ class Memory:
 
 class Memories:
     def __init__(self) -> None:
-        self._runs: OrderedDict[str, Memory] = OrderedDict()
+        self._runs: OrderedDict[str, tuple[float, Memory]] = OrderedDict()
         self._chars = 0
 
     def of(self, run: Run) -> Memory:
         """What the run had said and learnt before this transaction."""
-        memory = self._runs.get(run.id)
+        _, memory = self._runs.get(run.id, (0, None))
         if memory is None or len(memory.transcript) > run.row.entries:
             memory = _recall(run, run.id)
         missing = run.row.entries - len(memory.transcript)
@@ -123,15 +125,19 @@ class Memories:
         elif missing:
             memory = memory.after(run.tail[-missing:])
         self.forget(run.id)
-        self._runs[run.id] = memory
+        now = time.monotonic()
+        self._runs[run.id] = now, memory
         self._chars += memory.chars
-        while self._chars > _MAX_CHARS and len(self._runs) > 1:
-            self.forget(next(iter(self._runs)))
+        while len(self._runs) > 1:
+            oldest, (used, _) = next(iter(self._runs.items()))
+            if self._chars <= _MAX_CHARS and used > now - _KEEP:
+                break
+            self.forget(oldest)
         return memory
 
     def forget(self, run_id: str) -> None:
-        if memory := self._runs.pop(run_id, None):
-            self._chars -= memory.chars
+        if kept := self._runs.pop(run_id, None):
+            self._chars -= kept[1].chars
 
 
 def _recall(run: Run, of: str) -> Memory:

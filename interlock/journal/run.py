@@ -13,11 +13,13 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
+from pydantic import ValidationError
 from sqlalchemy import Connection, Select, bindparam, select
 from sqlalchemy.dialects.postgresql import insert
 
 from interlock.core import chain
 from interlock.core.attempts import Attempt
+from interlock.core.errors import TooNew
 from interlock.core.machine import WORKING, State
 from interlock.core.payloads import Principal
 from interlock.core.sensitive import Mask
@@ -34,6 +36,7 @@ R = TypeVar("R", Call, Attempt)
 _PROSE = ("message", "fields", "shadow", "why")
 # The fields of a call that are sent only when they change.
 _LARGE = ("raw", "arguments", "result")
+_SETTABLE = {*store.SAVED, "output"}
 
 _CALLS = (
     select(*(calls.c[field.name] for field in fields(Call)))
@@ -52,10 +55,6 @@ class Image(NamedTuple):
     tail: list[tuple[Entry, Fact | None]]  # what that transaction added to the transcript
 
 
-class NeedsTheJournal(Exception):
-    """An image does not hold what was asked of it."""
-
-
 class Run:
     def __init__(self, db: Connection | None, row: Any, state: State | None = None) -> None:
         self._db = db
@@ -64,8 +63,11 @@ class Run:
         self.row = row  # as it was before this transaction
         self.id: str = row.id
         self.now: datetime = row.now  # the database's clock, which all workers share
-        self.state = state or State.model_validate(row.context_snapshot)
-        self.principal = Principal.model_validate(row.principal)
+        try:
+            self.state = state or State.read(row.context_snapshot)
+            self.principal = Principal.read(row.principal)
+        except ValidationError:
+            raise TooNew(row.id) from None
         self.mask = Mask(row.mask)
         self.attempts: dict[str, list[Attempt]] = {}  # by key, as far as they are known
         self.tail: list[tuple[Entry, Fact | None]] = []
@@ -112,13 +114,13 @@ class Run:
     @property
     def _connection(self) -> Connection:
         if self._db is None:
-            raise NeedsTheJournal
+            raise store.Stale
         return self._db
 
     def need_the_true_time(self) -> None:
         """An image's `now` may lag, which would cut short a wait that is counted from it."""
         if self._estimated:
-            raise NeedsTheJournal
+            raise store.Stale
 
     def read(self, query: Select[Any], **parameters: Any) -> list[AnyRow]:
         """With no lock. It is for rows that change only with the run's, or that no lock holds."""
@@ -136,7 +138,7 @@ class Run:
         return edited or bool(self._changes or self._entries) or self.mask.stored != self.row.mask
 
     def set(self, **columns: Any) -> None:
-        if unsaved := columns.keys() - store.SAVED - {"output"}:
+        if unsaved := columns.keys() - _SETTABLE:
             raise KeyError(f"interlock.save does not write {unsaved}")
         self._changes |= columns
 

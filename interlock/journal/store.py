@@ -68,7 +68,7 @@ class Saved(NamedTuple):
 
 
 class Stale(Exception):
-    """Something was not as an unlocked run presumed, so nothing was saved."""
+    """A copy of a run was out of date, or lacked what was asked of it. Nothing was saved."""
 
 
 def begin(db: Connection) -> None:

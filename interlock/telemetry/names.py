@@ -5,6 +5,7 @@ from typing import Any
 
 from interlock.agents.agent import Agent
 from interlock.core.machine import Phase
+from interlock.core.payloads import OUTPUT_TOOL
 from interlock.journal.events import EventType
 
 SCHEMA_URL = "https://opentelemetry.io/schemas/1.41.0"
@@ -75,7 +76,7 @@ def tool_of(event: Event, agent: str, agents: Mapping[str, Agent]) -> str:
     """A model can invent any number of tools. Only a real one is ever attempted."""
     name: str = event["tool_name"]
     real = event["event_type"] in TOOL_ENDS or (agent in agents and name in agents[agent].tools)
-    return name if real else "_OTHER"
+    return name if real or name == OUTPUT_TOOL else "_OTHER"
 
 
 def facts(event: Event, agent: str, agents: Mapping[str, Agent]) -> dict[str, Any]:

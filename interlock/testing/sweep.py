@@ -95,7 +95,7 @@ async def _trial(stack: Stack, scenario: Scenario, points: Points) -> tuple[str,
 
 
 async def _settled(client: Client, run_id: str) -> RunInfo:
-    """Stand in for a reviewer who approves every call but a repeated write."""
+    """Stand in for an approver who allows every call but a repeated write."""
     while (info := await client.wait(run_id)).phase is Phase.AWAITING_APPROVAL:
         for each in (await client.approvals.list(run_id=run_id))[:1]:
             repeat = any(reason["rule"] == REPEAT for reason in each.reasons)

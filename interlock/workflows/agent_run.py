@@ -73,7 +73,7 @@ class AgentRun:
                 task = Task(Activity.CONCLUDE, state.phase)
                 answer = await self._perform(task, self._execution(), self._refused)
                 if answer is not None and not self._inbox:
-                    return self._end(Conclusion.model_validate(answer))
+                    return self._end(Conclusion.read(answer))
             elif admitted and _cancelled():
                 await self._move(Task(Activity.CANCEL, "cancel"))
             elif workflow.info().is_continue_as_new_suggested() and not (
@@ -106,7 +106,7 @@ class AgentRun:
         answer = await self._perform(task, *(arguments or [cue.wire()]))
         if answer is None:
             return
-        report, self._closed_child = Report.model_validate(answer), ""
+        report, self._closed_child = Report.read(answer), ""
         if report.child:
             await self._supervise(report.child)
             return

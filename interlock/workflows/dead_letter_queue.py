@@ -39,7 +39,7 @@ class DeadLetterQueue:
         while True:
             await workflow.sleep(_GATHER, summary="gather")
             self._signalled = False
-            survey = Survey.model_validate(await _journal(Activity.SURVEY, agent))
+            survey = Survey.read(await _journal(Activity.SURVEY, agent))
             await self._alert(agent, survey, alerts)
             if survey.redrivable:
                 await _journal(Activity.REDRIVE, agent)

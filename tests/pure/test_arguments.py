@@ -4,6 +4,7 @@ import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import field, make_dataclass
 from datetime import datetime
 from decimal import Decimal
 
@@ -185,13 +186,36 @@ def test_keys_never_change():
     made = [
         keys.call_key("installation", "run", 1, 0, "pay", {"cents": 1, "order": "é"}),
         keys.identity_in_run("run", "pay", Arguments(cents=1)),
-        keys.identity_across_runs("", "pay", {"order": "A1"}),
+        keys.identity_across_runs("", "pay", ["A1", 7]),
     ]
     assert made == [
         "e66b91a11a94cdf04afd0d8db761eb63d9360bfed931141c0996211c0cca4c3d",
         "5bb809cd4bc3abdfd16c6feb2fac44af278555af2ec73c3c486d64773233ce33",
-        "7b3f556b2537e7ff50a677b4030c04d9b7c90d50829b1f61f416d14f905deeae",
+        "c7ef36a485a0af15216825ffabd195d7416b97c814e652787c7683eef80b474f",
     ]
+
+
+def test_a_dataclass_may_gain_a_field_with_a_default():
+    old = make_dataclass("Line", ["cents"])
+    new = make_dataclass(
+        "Line", ["cents", ("tags", list, field(default_factory=list)), ("n", int, 1)]
+    )
+    lines = (old(5), new(5), new(5, n=2), new(5, ["x"]))
+    chosen = [keys.canonical(line, defaults=False) for line in lines]
+    assert chosen == [{"cents": 5}, {"cents": 5}, {"cents": 5, "n": 2}, {"cents": 5, "tags": ["x"]}]
+
+
+@given(st.data())
+def test_a_request_is_the_same_however_it_was_rendered_before(data):
+    def said(messages):
+        return [(m.instructions, [part.content for part in m.parts]) for m in messages]
+
+    entries = [Entry(Role.USER, None, json.dumps(f"text {n}")) for n in range(3)]
+    for _ in range(4):
+        shown = data.draw(st.lists(st.sampled_from(entries), min_size=1))
+        instructions = data.draw(st.sampled_from(["", "a", "b"]))
+        fresh = [Entry(entry.role, entry.slot, entry.body) for entry in shown]
+        assert said(render(shown, instructions)) == said(render(fresh, instructions))
 
 
 parts = st.tuples(*[st.sampled_from(["", "a", "1", ":", '","'])] * 3, *[st.integers(0, 11)] * 2)

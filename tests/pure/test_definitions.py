@@ -2,7 +2,9 @@
 
 import socket
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Annotated
+from uuid import UUID, uuid4
 
 import pytest
 from pydantic import Field
@@ -14,6 +16,12 @@ def pay(order_id: str) -> str:
     return f"paid {order_id}"
 
 
+@dataclass
+class Stamped:
+    id: UUID = field(default_factory=uuid4)
+
+
+def stamped(entries: list[Stamped]): ...
 def lazy(to: list[Iterable[str]]): ...
 def untyped(order_id): ...
 def variadic(*ids: str): ...
@@ -44,6 +52,8 @@ MISTAKES = {
     "1 to 64 letters": lambda: tool(pay, name="bank.pay"),
     "scopes must be a list": lambda: tool(pay, scopes="pay"),
     "not one of its arguments: order_id": lambda: tool(pay, once_per="order"),
+    "whose order counts": lambda: tool(pay, once_per={"order_id"}),
+    "would make a repeated write look new": lambda: tool(stamped),
     "contradict": lambda: tool(pay, once_per="order_id", repeatable=True),
     "is for writes": lambda: tool(pay, effect="read", once_per="order_id"),
     "timeout must be more than zero": lambda: tool(pay, timeout=0),

@@ -14,6 +14,7 @@ _QUERIES = {
     "effects": "SELECT key, run_id, status FROM effects ORDER BY key",
     "attempts": """
         SELECT a.run_id, a.key, number, ending, deadline, ended_at, cleared, effect,
+            a.error->'still_running' AS still_running,
             split_part(worker, '@', 1)::int AS pid, arguments::jsonb->>'order_id' AS order_id
         FROM attempts a JOIN calls USING (run_id, key) ORDER BY token""",
     "letters": """

@@ -103,7 +103,9 @@ def untrue_dead_letters(e):
             return any(visit.fault == "402" for visit in seen)
         looks = [visit for visit in seen if visit.role == "reconcile" and not visit.found]
         if "resend_after" in tool:
-            return any(visit.fault for visit in looks)
+            # A thread whose worker was killed never reports that it has ended.
+            unended = any(a.still_running for a in attempts[letter.key])
+            return unended or any(visit.fault for visit in looks)
         return bool(looks) or "reconcile" not in tool
 
     def retries_exhausted(letter):
