@@ -7,6 +7,8 @@ import subprocess
 
 import pytest
 
+from interlock import RunFailed
+from tests.support.payments import agent
 from tests.support.processes import Process, command, environment
 
 
@@ -66,6 +68,17 @@ async def test_temporals_own_cli_scopes_and_conversations(
 
 
 @pytest.mark.slow
+async def test_a_run_that_is_not_in_the_journal_is_explained(world, serve, id, caplog):
+    assert "There is no run" in (await world.cli("runs", "show", id)).stderr
+    await world.start("nobody", "go", id=id)
+    assert "is queued" in (await world.cli("runs", "show", id)).stderr
+    async with serve(agent(["ok"])):
+        with pytest.raises(RunFailed):
+            await world.result(id)
+    assert "Unknown agent 'nobody'" in (await world.cli("runs", "show", id)).stderr
+    assert ("refused: UnknownAgent" in caplog.text, "Traceback" in caplog.text) == (True, False)
+
+
 async def test_with_no_worker_nothing_is_started(world, id):
     done = await world.cli("run", "chat", "hi", "--id", id)
     assert (done.returncode, "nothing was started" in done.stderr) == (1, True)

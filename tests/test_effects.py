@@ -225,8 +225,12 @@ async def test_reconcile_settles_what_it_finds_and_not_found_proves_nothing(worl
         await world.result(run)
         assert payer.model.heard[-1] == {"number": 1}
         await world.parked(UNKNOWN, input="lost")
+        ledger.faults.append("drop")
+        failures.append(KeyError())
+        letter = await world.dlq.show(await world.parked(UNKNOWN, input="unasked"))
+        assert "reconcile hook failed with KeyError" in letter.snapshot["detail"]
     asked = await world.outputs(run, "reconciliation")
-    assert ([each["outcome"] for each in asked], len(ledger.requests)) == (["error", "found"], 2)
+    assert ([each["outcome"] for each in asked], len(ledger.requests)) == (["error", "found"], 3)
 
 
 async def test_resend_after_waits_and_asks_again_before_it_resends(world, serve, ledger):

@@ -1,12 +1,13 @@
 """Admission: check a start, and either begin a run or find the one that has its id."""
 
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
 from sqlalchemy import Connection
 from temporalio import activity
 from temporalio.common import RawValue
-from temporalio.exceptions import ApplicationError
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from interlock.activities import origins
 from interlock.activities.faults import Later
@@ -32,18 +33,17 @@ _SHAPE = 'AgentRun takes one JSON object: {"agent": NAME, "input": ..., "princip
 async def admit(runtime: Runtime, execution: str, count: int, argument: RawValue) -> Report:
     if run_id() != clean(run_id()) or len(run_id().encode()) > 1000:
         raise _refusal("InvalidStart", "A workflow id must be plain text of at most 1000 bytes.")
-    try:
+    with suppress(NoSuchRun):
         run = await runtime.journal.update(run_id(), lambda run: _meet(run, execution), 3)
-    except NoSuchRun:
-        start = _read(count, argument)
-        agent = await _agent(runtime, start.agent)
-        try:
-            return await _admit_new(runtime, agent, start, execution)
-        except Refused as refusal:
-            raise _refusal("InvalidStart", str(refusal)) from None
-    if run.row.execution != execution:
-        _check_same(run, _read(count, argument))
-    return Report(state=run.state)
+        if run.row.execution != execution:
+            _check_same(run, _read(count, argument))
+        return Report(state=run.state)
+    start = _read(count, argument)
+    agent = await _agent(runtime, start.agent)
+    try:
+        return await _admit_new(runtime, agent, start, execution)
+    except Refused as refusal:
+        raise _refusal("InvalidStart", str(refusal)) from None
 
 
 async def _admit_new(runtime: Runtime, agent: Agent, start: Start, execution: str) -> Report:
@@ -177,4 +177,6 @@ async def _prompt(agent: Agent, given: Any) -> Any:
 
 
 def _refusal(type: str, message: str) -> ApplicationError:
-    return ApplicationError(clean(message), type=type, non_retryable=True)
+    # Benign, or the SDK would log a caller's mistake as a crash, with tracebacks.
+    benign = ApplicationErrorCategory.BENIGN
+    return ApplicationError(clean(message), type=type, non_retryable=True, category=benign)

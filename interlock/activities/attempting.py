@@ -81,6 +81,9 @@ def give_up(run: Run, move: Next, policy: Policy, call: Call | None) -> Report:
     if move is Next.UNKNOWN:
         reason = Reason.OUTCOME_UNKNOWN
         detail = f"The call of {what} may or may not have been applied."
+        looks = attempts.load(run, attempts.reconcile_key(call)) if call else []
+        if looks and looks[-1].error:
+            detail += f" Its reconcile hook failed with {looks[-1].error['type']}."
     elif move is Next.EXHAUSTED:
         reason = Reason.RETRIES_EXHAUSTED
         last = attempts.load(run, key_of(call) if call else model_key(run))[-1]

@@ -21,7 +21,7 @@ from interlock.activities.execute import execute
 from interlock.activities.faults import Later, Park
 from interlock.activities.guard import guard
 from interlock.activities.reason import reason
-from interlock.activities.runtime import Runtime
+from interlock.activities.runtime import Runtime, run_id
 from interlock.activities.validate import validate
 from interlock.core.errors import TooNew, Unreachable
 from interlock.core.machine import WORKING, Payload, Reason, Trigger
@@ -50,7 +50,12 @@ log = logging.getLogger("interlock")
 def define(runtime: Runtime) -> list[Callable[..., Any]]:
     @activity.defn(name=Activity.ADMIT)
     async def admit_(execution: str, count: int, start: RawValue) -> Any:
-        return await _serve(admit(runtime, execution, count, start))
+        try:
+            return await _serve(admit(runtime, execution, count, start))
+        except ApplicationError as error:
+            if error.non_retryable:
+                log.warning("The start of %r was refused: %s", run_id(), error.type)
+            raise
 
     @activity.defn(name=Activity.RECEIVE)
     async def receive_(closes: bool, message: RawValue) -> Any:

@@ -49,7 +49,7 @@ def _note(
     if call.result is not None or attempting.next_move(run, key, policy) is not Next.UNKNOWN:
         return None
     fault = found if isinstance(found, Fault) else None
-    fresh, backoff = attempts.look_up(run, f"reconcile:{key}", token, policy, fault)
+    fresh, backoff = attempts.look_up(run, attempts.reconcile_key(call), token, policy, fault)
     report = None
     if isinstance(found, Fault):
         about = {"outcome": "error", **found.gist}
@@ -61,7 +61,7 @@ def _note(
         about = {"outcome": "not_found"}
     elif still_running(attempts.load(run, key)):
         about = {"outcome": "not_found"}
-        if attempts.tries(run, f"reconcile:{key}") < policy.retry.max_attempts:
+        if attempts.tries(run, attempts.reconcile_key(call)) < policy.retry.max_attempts:
             wait = max(policy.timeout, policy.resend_after)
             report = Report(wait=wait, why="the tool is still running")
     else:

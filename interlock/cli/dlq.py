@@ -47,6 +47,8 @@ def show(run_id: RunId, as_json: Json = False) -> None:
     attempts, error = snapshot.pop("attempts"), dict(snapshot.pop("error") or {})
     trace = error.pop("traceback", "")
     call = snapshot.pop("call") or {}
+    if call.get("result") is not None:  # "false" would read as "safe to send again"
+        del call["may_have_landed"]
     heading = {"run": letter.run_id, "letter": letter.id, "reason": letter.reason}
     heading |= {"since": output.when(letter.created_at), "detail": snapshot.pop("detail")}
     output.print_fields(
@@ -164,11 +166,13 @@ def resolve(
         raise Refused("Give either --result JSON, --result-file FILE or --not-applied.")
     if not_applied:
         with_client(lambda client: client.dlq.not_applied(run_id, by=by, why=why, letter=letter))
+        output.print_done(run_id, "not_applied", "", as_json)
     else:
         text = read_text(result, result_file, "--result")
         value = read_json(text, "--result", """Text needs quotes: --result '"done"'.""")
         with_client(lambda client: client.dlq.resolve(run_id, value, by=by, why=why, letter=letter))
-    output.print_done(run_id, "not_applied" if not_applied else "resolve", "", as_json)
+        then = "If the result fails the tool's return type or verify hook, the run parks again."
+        output.print_done(run_id, "resolve", then, as_json)
 
 
 @app.command()

@@ -50,7 +50,9 @@ def dev(app: Annotated[str | None, typer.Argument(help=APP)] = None, listen: Lis
             await asyncio.to_thread(migrate, servers.database_url)
             if stack := servers.embedded:
                 pages = {"Console": await open_console(exits, servers), "Temporal UI": stack.ui_url}
-                output.print_fields(pages | stack.environ)
+                output.print_fields(
+                    pages | {"Temporal CLI": str(stack.temporal_cli)} | stack.environ
+                )
             if settings.database_url or os.environ.get("TEMPORAL_ADDRESS"):
                 output.complain("Other commands will use the servers that your environment names.")
             else:

@@ -13,7 +13,7 @@ from interlock.cli import output
 from interlock.cli.given import File, read_input, read_text
 from interlock.cli.shared import AgentFilter, Json, RunId, TenantFilter, run_quietly, with_client
 from interlock.cli.timeline import print_event
-from interlock.core.errors import InterlockError, Refused
+from interlock.core.errors import InterlockError, NoSuchRun, Refused
 
 if TYPE_CHECKING:
     from interlock.client import Client, Event, RunInfo
@@ -91,7 +91,10 @@ def show(
     """Print a run's timeline."""
 
     async def read(client: "Client") -> tuple["RunInfo", list["Event"]]:
-        return await client.show(run_id), await client.events(run_id)
+        try:
+            return await client.show(run_id), await client.events(run_id)
+        except NoSuchRun as missing:
+            raise await _why_missing(client, run_id, missing) from None
 
     info, events = with_client(read)
     if as_json:
@@ -228,6 +231,16 @@ async def _print_answer(client: "Client", run_id: str, as_json: bool, stream: bo
     answer = await client.result(run_id)
     if not as_json and answer != streamed:
         output.say(answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False))
+
+
+async def _why_missing(client: "Client", run_id: str, missing: NoSuchRun) -> InterlockError:
+    from interlock.client.waiting import refusal
+
+    queued = f"Run {run_id} is queued: no worker has taken it up yet. See `interlock doctor`."
+    try:
+        return await refusal(client._connection, run_id) or InterlockError(queued)
+    except (InterlockError, ValueError):  # Temporal is down, or cannot take such an id
+        return missing
 
 
 async def _print_text(client: "Client", run_id: str, until: "asyncio.Task[RunInfo]") -> str:

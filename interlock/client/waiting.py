@@ -25,18 +25,24 @@ async def admitted(connection: Connection, run_id: str) -> None:
                 return
         if closed:
             raise closed
-        try:
-            async with connection.temporal() as temporal:
-                handle = temporal.get_workflow_handle(run_id)
-                status = (await handle.describe(rpc_timeout=RPC_TIMEOUT)).status
-                if status is not WorkflowExecutionStatus.RUNNING:
-                    await handle.result()
-                    closed = NoSuchRun(run_id)
-        except NotInTemporal:
-            closed = NoSuchRun(run_id)
-        except WorkflowFailureError as error:
-            type_ = getattr(error.cause, "type", None) or type(error.cause).__name__
-            closed = RunFailed(run_id, str(type_), str(getattr(error.cause, "message", "")))
+        closed = await refusal(connection, run_id)
+
+
+async def refusal(connection: Connection, run_id: str) -> InterlockError | None:
+    """Why a run that is not in the journal never will be. None while its workflow is open."""
+    try:
+        async with connection.temporal() as temporal:
+            handle = temporal.get_workflow_handle(run_id)
+            status = (await handle.describe(rpc_timeout=RPC_TIMEOUT)).status
+            if status is WorkflowExecutionStatus.RUNNING:
+                return None
+            await handle.result()
+    except NotInTemporal:
+        pass
+    except WorkflowFailureError as error:
+        type_ = getattr(error.cause, "type", None) or type(error.cause).__name__
+        return RunFailed(run_id, str(type_), str(getattr(error.cause, "message", "")))
+    return NoSuchRun(run_id)
 
 
 async def at_rest(connection: Connection, run_id: str, *phases: Phase) -> RunInfo:

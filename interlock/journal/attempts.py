@@ -114,6 +114,10 @@ def clear(run: Run, key: str) -> None:
         _change(run, attempt, cleared=True)
 
 
+def reconcile_key(call: Call) -> str:
+    return f"reconcile:{key_of(call)}"
+
+
 def look_up(
     run: Run, key: str, token: str, policy: Policy, fault: Fault | None
 ) -> tuple[bool, float | None]:
