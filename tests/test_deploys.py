@@ -12,7 +12,7 @@ from temporalio.client import Client as Temporal
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer, Worker
 
-from interlock import Agent, InterlockError, InterlockPlugin, Refused, Retry, tool
+from interlock import Agent, InterlockError, InterlockPlugin, Retry, tool
 from interlock.journal import tables
 from interlock.journal.database import parse_url
 from interlock.journal.migrate import migrate
@@ -116,7 +116,7 @@ async def test_what_a_newer_version_wrote_is_left_to_it(world, serve):
         run = await world.start("agent", "go")
         await world.result(run)
         world.sql(change + """|| '{"novelty": 1}'""")
-        with pytest.raises(Refused, match="newer Interlock"):
+        with pytest.raises(InterlockError, match="newer Interlock"):
             await world.send(run, "again")
         await world.handle(run).signal("message", {"id": "m", "text": "again"})
 

@@ -79,6 +79,7 @@ def test_settings_from_a_file_that_windows_saved(monkeypatch, name, value, words
 
 PAST_THE_LIMITS = """
 import sys
+from collections import deque
 from dataclasses import make_dataclass
 from pathlib import Path
 from pydantic import RootModel
@@ -94,7 +95,7 @@ circular = []
 circular.append(circular)
 long = ["x" * 1_000_000] * 100_000
 wrapped = [make_dataclass("Page", ["rows"])(long), RootModel[list](doubled)]
-values = [long, doubled, circular, *wrapped, {"rows": iter(int, 1)}]
+values = [long, doubled, circular, *wrapped, {"rows": deque([iter(int, 1)])}]
 huge = Path(sys.argv[1])
 refusals = [lambda: read_text(None, huge, "INPUT"), lambda: _read(huge)]
 for refuse in refusals + [lambda v=v: start_of("agent", v, None) for v in values]:

@@ -7,7 +7,7 @@ from uuid import uuid4
 from pydantic import BaseModel, Field
 from pydantic_ai import FunctionToolset, ModelRetry, RunContext, Tool
 
-from interlock import Toolset, deny
+from interlock import Retry, Toolset, deny
 from interlock.testing import call
 from tests.support.payments import agent, errors, request
 
@@ -78,3 +78,19 @@ async def test_defaults_make_no_other_write_and_unknown_fields_are_refused(world
     async with serve(sender := agent([wrong, right, right, "ok"], Toolset([send]).tool("send"))):
         await world.run("agent", "go")
     assert (errors(sender.model), len(sent)) == (["invalid_arguments"], 1)
+
+
+async def test_nothing_is_resent_while_its_thread_may_run(world, serve, ledger):
+    ledger.faults.append("delay")
+
+    def pay(order_id: str):
+        return request(f"{ledger.url}/pay", {"order_id": order_id, "cents": 1})
+
+    listed = Toolset([pay]).tool("pay", timeout=1, resend_after=0, retry=Retry(max_attempts=2))
+    listed.reconcile(lambda: None)
+    async with serve(agent([call("pay", order_id="A1"), "ok"], listed)):
+        try:
+            await world.parked("outcome_unknown")
+        finally:
+            ledger.release.set()
+    assert len(ledger.requests) == 1

@@ -191,6 +191,8 @@ async def _send(
     try:
         value = await job.tool.body(values, job.policy.timeout)
     except Exception as error:
+        if isinstance(error, Overran):
+            error.running |= job.tool.threaded
         move = await _save(runtime, job, token, faults.of_tool(error))
         if isinstance(error, Overran) and job.call.writes:
             runtime.in_background(_save_late(runtime, job, token, error.rest))

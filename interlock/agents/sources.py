@@ -40,6 +40,7 @@ class Complaint(Exception):
 
 class Source(ABC):
     settings: Mapping[str, str] = {}  # named values that it was given, some of them secret
+    threaded = False  # as of a Tool
 
     def tool(
         self, name: str, /, *, rejected_if: str | None = None, **options: Unpack[Options]
@@ -77,6 +78,7 @@ class Listed(Tool[..., Any]):
                 raise
 
         self.source, self._remote, self._options = source, remote, options
+        self.threaded = source.threaded
         self._listing: Listing | None = None
         usual: Options = {"name": re.sub(r"[^\w-]", "_", str(remote), flags=re.ASCII)[:64]}
         super().__init__(send, usual | options)

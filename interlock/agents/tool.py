@@ -45,6 +45,7 @@ class Tool(Generic[P, R]):
     delegate: "Agent | None" = None  # the sub-agent whose run is this tool's work
     grants: frozenset[str] | None = None  # the scopes that it may have, of its parent's
     inert = False  # validating its arguments and results runs none of the user's code
+    threaded = False  # its async body may leave a thread running when it is cancelled
     asks = False  # every call needs approval
     hearsay = False  # its results ground nothing, unless GroundedIn names it
 

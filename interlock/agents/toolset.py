@@ -18,6 +18,8 @@ from interlock.core.errors import DefinitionError, ToolError
 class Toolset(Source):
     """Takes a toolset, or a list of functions and `pydantic_ai.Tool`s."""
 
+    threaded = True  # Pydantic AI runs a sync function in a thread of its own
+
     def __init__(self, tools: AbstractToolset[Any] | Sequence[Any]) -> None:
         if not isinstance(tools, AbstractToolset | Sequence):
             raise DefinitionError("Toolset takes a toolset or a list, as in Toolset([function]).")

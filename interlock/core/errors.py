@@ -38,7 +38,7 @@ class Refused(InterlockError):
     """The request was understood and not carried out. Nothing changed."""
 
 
-class TooNew(Refused):
+class TooNew(InterlockError):
     def __init__(self, run_id: str) -> None:
         super().__init__(f"A newer Interlock wrote the run {run_id}. Upgrade this one.")
 

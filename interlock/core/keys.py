@@ -11,11 +11,18 @@ from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, RootModel, Secret, SecretBytes, SecretStr
+from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from interlock.core.payloads import Principal, Start
 
-EMPTIES = (list, dict, set)  # the default factories whose value is known beforehand
+EMPTIES = (
+    list,
+    dict,
+    set,
+    tuple,
+    frozenset,
+)  # default factories whose value is known
 
 
 class Filled(dict[str, Any]):
@@ -73,15 +80,17 @@ def _chosen(model: BaseModel, name: str, value: Any) -> bool:
     field = type(model).model_fields.get(name)
     if field is None:
         return True
-    if field.default_factory in EMPTIES:
-        return bool(value)
-    if field.default_factory:
+    if field.default_factory and field.default_factory not in EMPTIES:
         return name in model.model_fields_set
+    return _not_default(field, value)
+
+
+def _not_default(field: Field[Any] | FieldInfo, value: Any) -> bool:
+    if isinstance(field.default, FieldInfo):  # in a dataclass
+        field = field.default
+    if field.default_factory in EMPTIES:
+        return bool(value) or not isinstance(value, EMPTIES)
     return bool(value != field.default)
-
-
-def _not_default(field: Field[Any], value: Any) -> bool:
-    return bool(value if field.default_factory in EMPTIES else value != field.default)
 
 
 def _plain(number: Decimal) -> str:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from itertools import count
@@ -111,7 +112,7 @@ def _parts(value: Any) -> Collection[Any] | None:
             return None
         case dict():
             return value.values()
-        case list() | tuple() | set() | frozenset():
+        case list() | tuple() | set() | frozenset() | deque():
             return value
         case Iterator():
             raise TooLarge("it holds an iterator, which may never end: make it a list")

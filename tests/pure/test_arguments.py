@@ -11,7 +11,7 @@ from decimal import Decimal
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pydantic import BaseModel, Field, SecretStr, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, SecretStr, TypeAdapter, ValidationError, create_model
 from pydantic_ai.messages import ModelResponse, TextPart, ThinkingPart, ToolCallPart
 from pydantic_core import from_json
 
@@ -203,6 +203,15 @@ def test_a_dataclass_may_gain_a_field_with_a_default():
     lines = (old(5), new(5), new(5, n=2), new(5, ["x"]))
     chosen = [keys.canonical(line, defaults=False) for line in lines]
     assert chosen == [{"cents": 5}, {"cents": 5}, {"cents": 5, "n": 2}, {"cents": 5, "tags": ["x"]}]
+
+
+@pytest.mark.parametrize("declare", [field, Field])
+def test_null_is_not_an_empty_default(declare):
+    line = make_dataclass("Line", [("tags", list | None, declare(default_factory=list))])
+    model = create_model("Line", tags=(list | None, Field(default_factory=list)))
+    for kind in (line, model):
+        chosen = [keys.canonical(kind(tags=tags), defaults=False) for tags in ([], None)]
+        assert chosen == [{}, {"tags": None}]
 
 
 @given(st.data())
