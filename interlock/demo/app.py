@@ -7,10 +7,10 @@ from typing import Any
 from interlock import Price
 from interlock.demo.refunds import refund_agent
 from interlock.demo.tickets import DUPLICATE, GREEDY, TOTALS
-from interlock.testing.scripted import Line, ScriptedModel, answer, call
+from interlock.testing.scripted import ScriptedModel, answer, call
 
 
-def _script(first_message: str) -> list[Line]:
+def _script(first_message: str) -> list[object]:
     ticket = json.loads(first_message)
     order_id = ticket["order_id"]
     total = TOTALS[order_id]
@@ -23,7 +23,7 @@ def _script(first_message: str) -> list[Line]:
     return [call("get_order", order_id=order_id), *refunds, _resolve]
 
 
-def _resolve(heard: list[Any]) -> Line:
+def _resolve(heard: list[Any]) -> object:
     """Quote the receipt that the model was really given. A repeat has it under `result`."""
     results = [each.get("result", each) for each in heard if isinstance(each, dict)]
     refund_id = next((each["refund_id"] for each in results if "refund_id" in each), None)

@@ -19,7 +19,8 @@ from pydantic_core import to_jsonable_python
 
 from interlock.core.payloads import OUTPUT_TOOL
 
-Line = str | ToolCallPart | Sequence[Any] | ModelResponse | Callable[[list[Any]], Any]
+# No narrower: a type checker takes a list of calls and texts for a list of objects.
+Script = Sequence[object]
 
 
 def call(tool: str, /, **arguments: Any) -> ToolCallPart:
@@ -38,7 +39,7 @@ class ScriptedModel(FunctionModel):
     heard so far to one of these. The script may be a function of the run's first message.
     """
 
-    def __init__(self, script: Sequence[Line] | Callable[[str], Sequence[Line]]) -> None:
+    def __init__(self, script: Script | Callable[[str], Script]) -> None:
         super().__init__(self._reply, stream_function=self._stream, model_name="scripted")
         self._script = script
         self.requests = 0
