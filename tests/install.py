@@ -84,9 +84,9 @@ def main(python):
         [wheel] = folder.glob("*.whl")
         with_no_extra(User(python, folder / "base", wheel))
         with_every_extra(User(python, folder / "wheel", f"{wheel}[all]", "mypy"))
-        User(python, folder / "git", f"interlock[all] @ git+{ROOT.as_uri()}").run(
-            "interlock", "demo"
-        )
+        # The pip that comes with Python 3.11 refuses a URL without a host.
+        url = ROOT.as_uri().replace("file://", "git+file://localhost", 1)
+        User(python, folder / "git", f"interlock[all] @ {url}").run("interlock", "demo")
 
 
 if __name__ == "__main__":
