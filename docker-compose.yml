@@ -1,4 +1,4 @@
-# Postgres, Temporal, its UI and an Interlock worker on one host. See docs/deployment.md.
+# Postgres, Temporal, its UI and an Interlock worker on one host. See docs/operate/deployment.md.
 name: interlock
 
 x-password: &password ${POSTGRES_PASSWORD:-interlock}
@@ -135,7 +135,7 @@ services:
       temporal-namespace:
         condition: service_completed_successfully
 
-  # The profile `telemetry`. See docs/telemetry.md.
+  # The profile `telemetry`. See docs/operate/telemetry.md.
   collector:
     <<: *telemetry
     image: otel/opentelemetry-collector-contrib:0.139.0

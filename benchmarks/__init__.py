@@ -1,1 +1,1 @@
-"""Measurements. docs/benchmarks.md has the method."""
+"""Measurements. The pages in docs/evidence have the methods and the results."""

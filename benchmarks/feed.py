@@ -19,7 +19,7 @@ import psycopg
 from benchmarks import commands, report
 from benchmarks.rig import Broken, Rig, on_a_rig
 from benchmarks.script import Script
-from interlock.core.stats import Spread
+from interlock.stats.reports import Spread
 
 TARGET_MS = 250
 

@@ -30,6 +30,8 @@ async def _answer(runner: Runner, prompts: dict[str, str | None]) -> dict[str, A
     seconds = time.perf_counter() - began
     answer = {"outcomes": outcomes, "seconds": seconds, "tally": dict(script.tally)}
     answer["spans"] = list(script.spans)
+    answer["gaps"] = list(script.gaps)
+    script.gaps.clear()
     script.tally.clear()
     script.spans.clear()
     return answer

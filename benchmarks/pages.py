@@ -23,8 +23,8 @@ import psycopg
 from benchmarks import big_journal, commands, report
 from benchmarks.rig import Broken, Rig, on_a_rig
 from interlock import Client, cli
-from interlock.core.stats import Spread
 from interlock.journal.scratch import scratch_database
+from interlock.stats.reports import Spread
 
 TARGET_MS = 300
 

@@ -14,12 +14,12 @@ from benchmarks.script import Script
 
 # Workload, contender, peer, and the least ratio of their medians.
 TARGETS = [
-    ("many", "interlock", "pydantic-temporal", 1.0),
-    ("long", "interlock", "pydantic-temporal", 1.7),
-    ("many", "interlock-local", "pydantic-temporal", 2.0),
+    ("many", "interlock", "pydantic-temporal", 1.1),
+    ("long", "interlock", "pydantic-temporal", 2.0),
+    ("many", "interlock-local-writes", "pydantic-temporal", 1.4),
     ("many", "interlock-local", "pydantic-dbos", 1.0),
-    ("many", "interlock-local", "langgraph", 1.0),
 ]
+_MOST_CPU = 2.0  # of a worker in the default lane, to that of Temporal's empty activities
 PROCESSES = ("worker", "temporal", "postgres")
 
 
@@ -36,9 +36,9 @@ class Workload(NamedTuple):
 async def sample(rig: Rig, worker: Worker, workload: Workload) -> dict[str, float]:
     """Steps a second, and each process's CPU milliseconds a step."""
     await rig.settle()
-    before = rig.cpu_seconds(worker)
+    before = rig.cpu_seconds(worker, *worker.others)
     answer = await worker.perform(Script(workload.steps, worker.tool), workload.runs)
-    after, steps = rig.cpu_seconds(worker), workload.runs * workload.steps
+    after, steps = rig.cpu_seconds(worker, *worker.others), workload.runs * workload.steps
     cpu = {name: 1000 * (after[name] - before[name]) / steps for name in PROCESSES}
     return {"speed": steps / answer["seconds"]} | cpu
 
@@ -50,7 +50,9 @@ async def measure(rig: Rig, options: argparse.Namespace) -> dict[str, Any]:
     names = list(dict.fromkeys(options.contenders or TITLES))
     samples = defaultdict(list)
     async with AsyncExitStack() as exits:
-        workers = [await exits.enter_async_context(rig.worker(name)) for name in names]
+        workers = [
+            await exits.enter_async_context(rig.worker(name, options.workers)) for name in names
+        ]
         for worker in workers:
             await sample(rig, worker, Workload(options.runs, 2))  # fills pools and caches
         for worker in workers if options.profile else ():
@@ -67,6 +69,8 @@ async def measure(rig: Rig, options: argparse.Namespace) -> dict[str, Any]:
     return {
         "machine": machine,
         "rounds": options.rounds,
+        "workers": options.workers,
+        "tuned": not options.untuned,
         "workloads": [
             {"name": kind, "title": workload.title, "results": [results[kind, n] for n in names]}
             for kind, workload in workloads.items()
@@ -122,7 +126,13 @@ def markdown(measured: dict[str, Any]) -> str:
         )
         for each in measured["targets"]
     ]
-    if ratios:
+    for workload in (each for each in measured["workloads"] if each["name"] == "many"):
+        cpu = {x["contender"]: x["cpu_ms_per_step"]["worker"] for x in workload["results"]}
+        if {"interlock", "floor"} <= cpu.keys():
+            ratio, titles = cpu["interlock"] / cpu["floor"], (TITLES["interlock"], TITLES["floor"])
+            verdict = f"at most {_MOST_CPU}", report.verdict(ratio <= _MOST_CPU)
+            ratios.append(("The worker's CPU in the first", *titles, f"{ratio:.2f}", *verdict))
+    if ratios and measured["workers"] == 1 and measured["tuned"]:  # the targets are for that set-up
         parts.append(report.table(["Workload", "Of", "To", "Ratio", "Target", ""], ratios))
     rounds = f"Rounds: {measured['rounds']}. Medians, with the slowest and the fastest."
     return "\n\n".join([*parts, f"{rounds} {report.in_words(measured['machine'])}"])
@@ -132,7 +142,9 @@ def main() -> None:
     parser = report.parser("peers", __doc__)
     add, count = parser.add_argument, report.count
     add("contenders", nargs="*", type=report.one_of(TITLES), help=f"of {', '.join(TITLES)}")
-    add("--rounds", type=count, default=3)
+    add("--rounds", type=count, default=5)
+    add("--workers", type=count, default=1, help="processes of each contender on Temporal")
+    add("--untuned", action="store_true", help="leave Temporal's server at its own settings")
     add("--workload", action="append", choices=["many", "long"], help="both, unless given")
     add("--runs", type=count, default=20, help="at once, in the workload `many`")
     add("--steps", type=count, default=10, help="of each of those")
@@ -142,8 +154,10 @@ def main() -> None:
     options = parser.parse_args()
     if options.plot and options.plot.suffix != ".svg":
         parser.error("the plot's name must end in .svg")
+    if options.workers > 1 and {"pydantic-dbos", "langgraph"} & {*(options.contenders or TITLES)}:
+        parser.error("--workers is for contenders on Temporal: name them")
 
-    measured = on_a_rig(lambda rig: measure(rig, options))
+    measured = on_a_rig(lambda rig: measure(rig, options), not options.untuned)
     report.publish(measured, markdown, options)
     if options.profile:
         titles = {name: TITLES[name] for name in options.contenders or TITLES}

@@ -77,6 +77,10 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]])
 
 
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 2) + 0:.3g}"
+
+
 def verdict(met: bool) -> str:
     return "met" if met else "missed"
 

@@ -8,8 +8,9 @@ import signal
 import sys
 import tempfile
 import uuid
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -35,6 +36,13 @@ ENVIRON = {name: os.environ[name] for name in ("PATH", "TMPDIR") if name in os.e
     "PYDANTIC_AI_NO_BANNER": "1",
     "PYDANTIC_AI_NO_VERSION_CHECK": "1",
 }
+# Temporal's own values of the settings that the embedded stack changes.
+_UNTUNED = {
+    "matching.enableFairness": False,
+    "history.transferProcessorMaxPollRPS": 20,
+    "system.enableActivityEagerExecution": False,
+    "history.timerProcessorMaxTimeShift": "1s",
+}
 
 
 class Broken(Exception):
@@ -47,7 +55,7 @@ class Worker:
     def __init__(self, setup: Setup, log: Path) -> None:
         self.setup = setup
         self.log = log
-        # Writes, except in the local lane, which takes reads alone.
+        self.others: list[Worker] = []  # on the same task queue, which start no runs
         self.tool = "fetch" if setup.contender == "interlock-local" else "charge"
 
     @property
@@ -96,6 +104,8 @@ class Worker:
         if wrong := [each for each in answer["outcomes"] if each != {"output": DONE}]:
             raise self.broken(f"ended {len(wrong)} of {runs} runs wrongly, first with {wrong[0]}")
         expected = {"model": runs * (script.steps + 1), "tool": runs * script.steps}
+        for other in self.others:
+            answer["tally"] = Counter(answer["tally"]) + Counter((await other.ask({}, 60))["tally"])
         if answer["tally"] != expected:
             raise self.broken(f"made the calls {answer['tally']}, not {expected}")
         return answer | {"ids": ids}
@@ -123,7 +133,8 @@ class Rig:
         self._starting = asyncio.Semaphore(os.cpu_count() or 1)
 
     @asynccontextmanager
-    async def worker(self, contender: str, **options: Any) -> AsyncIterator[Worker]:
+    async def worker(self, contender: str, count: int = 1, **options: Any) -> AsyncIterator[Worker]:
+        """The first of `count` processes."""
         name = f"{contender}-{new_id()}"
         with scratch_database(self.stack.database_url) as url:
             setup = Setup(
@@ -134,21 +145,23 @@ class Rig:
                 **options,
             )
             worker = Worker(setup, self.folder / f"{name}.log")
-            await self._starting.acquire()
-            try:
-                try:
-                    await worker.start()
-                finally:
-                    self._starting.release()
+            worker.others = [
+                Worker(setup, self.folder / f"{name}-{n}.log") for n in range(1, count)
+            ]
+            async with AsyncExitStack() as exits:
+                for each in (worker, *worker.others):
+                    exits.push_async_callback(each.kill)
+                    async with self._starting:
+                        await each.start()
                 yield worker
-            finally:
-                await worker.kill()
 
-    def cpu_seconds(self, worker: Worker | None = None) -> dict[str, float]:
-        """So far, of each server and the worker."""
+    def cpu_seconds(self, *workers: Worker) -> dict[str, float]:
+        """So far, of each server and of these workers together."""
         found = {name: psutil.Process(int(self.files.lock(name).read_text())) for name in SERVERS}
-        found |= {"worker": worker.process} if worker else {}
-        return {name: _cpu_seconds(process) for name, process in found.items()}
+        used = {name: _cpu_seconds(process) for name, process in found.items()}
+        if workers:
+            used["worker"] = sum(_cpu_seconds(each.process) for each in workers)
+        return used
 
     async def settle(self) -> None:
         """Wait a little for the servers to finish what the last measurement left them."""
@@ -171,7 +184,7 @@ def new_id() -> str:
     return uuid.uuid4().hex[:12]
 
 
-def on_a_rig(measure: Callable[[Rig], Awaitable[T]]) -> T:
+def on_a_rig(measure: Callable[[Rig], Awaitable[T]], tuned: bool = True) -> T:
     """Start fresh servers, measure, and stop them. A failure keeps the workers' logs."""
 
     async def connected(stack: Stack) -> T:
@@ -184,7 +197,7 @@ def on_a_rig(measure: Callable[[Rig], Awaitable[T]]) -> T:
 
     folder = Path(tempfile.mkdtemp(prefix="interlock-bench-"))
     try:
-        with Stack(folder / "stack") as stack:
+        with Stack(folder / "stack", dynamic_config={} if tuned else _UNTUNED) as stack:
             measured = asyncio.run(connected(stack))
     except Broken as error:
         sys.exit(str(error))

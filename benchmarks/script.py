@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import random
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -15,6 +16,8 @@ USAGE = {"input_tokens": 100, "output_tokens": 10}
 # What this process's model and tools have done. The harness checks it against what it asked for.
 tally: Counter[str] = Counter()
 spans: list[dict[str, tuple[float, float]]] = []  # of model requests by clock, if they are timed
+gaps: list[float] = []  # seconds from a slow model's reply to its next request in that run
+_replied: dict[str, float] = {}
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,13 @@ class Script:
         """Only the last reply reads the transcript, so the model's own cost does not grow."""
         tally["model"] += 1
         if self.delay:
+            if step:
+                gaps.append(time.perf_counter() - _replied[self.seed])
             await asyncio.sleep(self.delay)
+            _replied[self.seed] = time.perf_counter()
         if step < self.steps:
-            return Call(f"call_{step}", self.tool, {"order": self.order(step)})
+            note = {"note": self.seed} if self.tool == "charge" else {}  # which can be grounded
+            return Call(f"call_{step}", self.tool, {"order": self.order(step)} | note)
         expected = [result(self.order(each)) for each in range(self.steps)]
         return DONE if list(results()) == expected else "The transcript is wrong."
 

@@ -12,13 +12,13 @@ groups:
       - alert: InterlockWriteInDoubt
         expr: >-
           max by (gen_ai_agent_name, interlock_reason) (
-            interlock_dead_letters_open{interlock_reason=~"outcome_unknown|duplicate_effect"}
+            interlock_dead_letters_open{interlock_reason=~"outcome_unknown|duplicate_effect|conflicting_outcome"}
           ) > 0
         for: 1m
         labels: {severity: page}
         annotations:
           summary: "{{ $labels.gen_ai_agent_name }} has {{ $value }} open {{ $labels.interlock_reason }}."
-          description: See `interlock dlq list`, and the reason's section in docs/runbook.md.
+          description: See `interlock dlq list`, and the reason's section in docs/operate/runbook.md.
 
       - alert: InterlockVerificationFailed
         expr: >-
@@ -37,7 +37,7 @@ groups:
 
       - alert: InterlockToolFailing
         expr: >-
-          sum by (gen_ai_tool_name) (rate(interlock_tool_attempts_total{interlock_outcome!~"ok|rejected"}[10m]))
+          sum by (gen_ai_tool_name) (rate(interlock_tool_attempts_total{interlock_outcome!~"ok|pending|rejected"}[10m]))
           / sum by (gen_ai_tool_name) (rate(interlock_tool_attempts_total[10m]))
           > 0.25
         for: 10m

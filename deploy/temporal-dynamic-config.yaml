@@ -4,3 +4,6 @@ history.transferProcessorMaxPollRPS:
   - value: 1000
 system.enableActivityEagerExecution:
   - value: true
+# Tenants take turns on a task queue that has a backlog.
+matching.enableFairness:
+  - value: true

@@ -5,15 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from interlock.agents.agent import Agent
-    from interlock.agents.context import ToolContext
-    from interlock.agents.http import check_response
-    from interlock.agents.mcp import MCPServer
-    from interlock.agents.quota import Quota
-    from interlock.agents.tool import Tool, tool
-    from interlock.agents.toolset import Toolset
+    from interlock.agents.failures.classification import classify_error
+    from interlock.agents.failures.http import check_response
+    from interlock.agents.gateway import Gateway
+    from interlock.agents.tools.context import ToolContext
+    from interlock.agents.tools.mcp import MCPServer
+    from interlock.agents.tools.quota import Quota
+    from interlock.agents.tools.tool import Tool, tool
+    from interlock.agents.tools.toolset import Toolset
     from interlock.client import Client
+    from interlock.contracts.attachments import Attachment
+    from interlock.contracts.payloads import Principal
+    from interlock.contracts.pending import Pending, Rejected
     from interlock.core.budget import Budget, Price
-    from interlock.core.errors import (
+    from interlock.core.policy import Limits, Retry
+    from interlock.errors import (
+        Abandon,
         DefinitionError,
         IdInUse,
         InterlockError,
@@ -26,24 +33,26 @@ if TYPE_CHECKING:
         Unavailable,
         Unreachable,
     )
-    from interlock.core.payloads import Principal
-    from interlock.core.policy import Limits, Retry
-    from interlock.core.sensitive import Sensitive
-    from interlock.guardrails.feedback import Ask, Denial, ask, deny
+    from interlock.guardrails.feedback import Ask, Denial, Hold, ask, deny, hold
     from interlock.guardrails.grounding import Grounded, GroundedIn
-    from interlock.guardrails.redaction import register_secret
-    from interlock.plugin import InterlockPlugin
+    from interlock.masking.mask import Sensitive
+    from interlock.masking.redaction import register_secret
     from interlock.telemetry.logs import JsonFormatter
+    from interlock.worker.plugin import InterlockPlugin
 
 __all__ = [
+    "Abandon",
     "Agent",
     "Ask",
+    "Attachment",
     "Budget",
     "Client",
     "DefinitionError",
     "Denial",
+    "Gateway",
     "Grounded",
     "GroundedIn",
+    "Hold",
     "IdInUse",
     "InterlockError",
     "InterlockPlugin",
@@ -52,10 +61,12 @@ __all__ = [
     "Limits",
     "MCPServer",
     "NotFound",
+    "Pending",
     "Price",
     "Principal",
     "Quota",
     "Refused",
+    "Rejected",
     "Retry",
     "RunFailed",
     "RunParked",
@@ -68,7 +79,9 @@ __all__ = [
     "Unreachable",
     "ask",
     "check_response",
+    "classify_error",
     "deny",
+    "hold",
     "register_secret",
     "tool",
 ]
@@ -77,28 +90,35 @@ __all__ = [
 _HOMES = {
     "Agent": "agents.agent",
     "Ask": "guardrails.feedback",
+    "Attachment": "contracts.attachments",
     "Budget": "core.budget",
     "Client": "client",
     "Denial": "guardrails.feedback",
+    "Gateway": "agents.gateway",
     "Grounded": "guardrails.grounding",
     "GroundedIn": "guardrails.grounding",
-    "InterlockPlugin": "plugin",
+    "Hold": "guardrails.feedback",
+    "InterlockPlugin": "worker.plugin",
     "JsonFormatter": "telemetry.logs",
     "Limits": "core.policy",
-    "MCPServer": "agents.mcp",
+    "MCPServer": "agents.tools.mcp",
+    "Pending": "contracts.pending",
     "Price": "core.budget",
-    "Principal": "core.payloads",
-    "Quota": "agents.quota",
+    "Principal": "contracts.payloads",
+    "Quota": "agents.tools.quota",
+    "Rejected": "contracts.pending",
     "Retry": "core.policy",
-    "Sensitive": "core.sensitive",
-    "Tool": "agents.tool",
-    "ToolContext": "agents.context",
-    "Toolset": "agents.toolset",
+    "Sensitive": "masking.mask",
+    "Tool": "agents.tools.tool",
+    "ToolContext": "agents.tools.context",
+    "Toolset": "agents.tools.toolset",
     "ask": "guardrails.feedback",
-    "check_response": "agents.http",
+    "check_response": "agents.failures.http",
+    "classify_error": "agents.failures.classification",
     "deny": "guardrails.feedback",
-    "register_secret": "guardrails.redaction",
-    "tool": "agents.tool",
+    "hold": "guardrails.feedback",
+    "register_secret": "masking.redaction",
+    "tool": "agents.tools.tool",
 }
 
 if not TYPE_CHECKING:
@@ -106,4 +126,4 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module 'interlock' has no attribute {name!r}")
-        return getattr(import_module(f"interlock.{_HOMES.get(name, 'core.errors')}"), name)
+        return getattr(import_module(f"interlock.{_HOMES.get(name, 'errors')}"), name)

@@ -5,15 +5,18 @@ import os
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
-from temporalio.client import Client
-from temporalio.envconfig import ClientConfig
 
-from interlock.core.errors import InterlockError, Unreachable
-from interlock.embedded import Stack
+from interlock.errors import InterlockError, Unreachable
+
+# Imported where they are used, so that a command which only reads the journal starts sooner.
+if TYPE_CHECKING:
+    from temporalio.client import Client
+
+    from interlock.embedded import Stack
 
 STACK_FOLDER = ".interlock"
 _CONNECT_TIMEOUT = 8
@@ -28,8 +31,11 @@ class Settings(BaseSettings):
     task_queue: str = "interlock"
     concurrency: int = Field(100, ge=1, le=10_000)
     pool_size: PositiveInt = 10
+    release: str | None = None
     webhook_url: SecretStr | None = None
     webhook_secret: SecretStr | None = None
+    approval_webhook_url: SecretStr | None = None
+    console_url: str | None = None
     log_format: Annotated[Literal["text", "json"], _ANY_CASE] = "text"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] = "info"
     worker_listen: str | None = None
@@ -57,9 +63,12 @@ def read_settings(**given: Any) -> Settings:
 @dataclass(frozen=True)
 class Servers:
     database_url: str
-    embedded: Stack | None = None
+    embedded: "Stack | None" = None
 
-    async def temporal(self) -> Client:
+    async def temporal(self) -> "Client":
+        from temporalio.client import Client
+        from temporalio.envconfig import ClientConfig
+
         try:
             config: Any = {} if self.embedded else ClientConfig.load_client_connect_config()
         except Exception as error:
@@ -88,8 +97,10 @@ async def find_servers(settings: Settings, exits: AsyncExitStack) -> Servers:
     return await embedded_servers(exits)
 
 
-async def embedded_servers(exits: AsyncExitStack) -> Servers:
-    stack = Stack(Path(STACK_FOLDER), default_ports=True)
+async def embedded_servers(exits: AsyncExitStack, **ports: int) -> Servers:
+    from interlock.embedded import Stack
+
+    stack = Stack(Path(STACK_FOLDER), default_ports=True, ports=ports)
     exits.push_async_callback(asyncio.to_thread, stack.close)
     await asyncio.to_thread(stack.open)
     return Servers(stack.database_url, stack)

@@ -1,8 +1,8 @@
-"""Draws the state diagram of docs/concepts.md from the transition table."""
+"""Draws the state diagram of docs/internals/state-machine.md from the transition table."""
 
 import re
 
-from interlock.core.machine import NEXT, TRANSITIONS, Phase, Trigger
+from interlock.contracts.machine import NEXT, TRANSITIONS, Phase, Trigger
 from tests.support.processes import ROOT
 
 _FROM_ANYWHERE = (Trigger.PARKED, Trigger.CANCELLED, Trigger.STOPPED)
@@ -20,5 +20,5 @@ def diagram():
 
 
 if __name__ == "__main__":
-    page = ROOT / "docs/concepts.md"
+    page = ROOT / "docs/internals/state-machine.md"
     page.write_text(re.sub(r"(?<=```mermaid\n)[^`]*", diagram(), page.read_text()))

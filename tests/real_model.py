@@ -117,11 +117,11 @@ async def main(url):
     with tempfile.TemporaryDirectory() as folder, Stack(Path(folder)) as stack, Ledger() as ledger:
         played = list(cases(url, ledger))
         agents = [agent for agent, _ in played]
-        async with serving(stack, lambda db: InterlockPlugin(agents, database_url=db)) as client:
+        async with serving(stack, lambda db: InterlockPlugin(agents, database_url=db)) as clock:
             for agent, messages in played:
                 ledger.reset()
-                info = await asyncio.wait_for(play(client, agent, messages), 600)
-                told, failed = await judge(client, agent, info, len(ledger.payments))
+                info = await asyncio.wait_for(play(clock.client, agent, messages), 600)
+                told, failed = await judge(clock.client, agent, info, len(ledger.payments))
                 print(f"{f'FAILED {failed}' if failed else 'ok'} {agent.name}: {told}", flush=True)
                 sound &= not failed
     return sound

@@ -1,4 +1,4 @@
-"""`make histories`: record a history of each path, for tests/test_replay.py.
+"""`make histories`: record a history of each path, for tests/workflows/test_replay.py.
 
 A history that exists is never replaced: it stands for runs that are open in the field.
 """
@@ -6,6 +6,7 @@ A history that exists is never replaced: it stands for runs that are open in the
 import asyncio
 import json
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -13,10 +14,13 @@ from pydantic import BaseModel
 from temporalio.client import Client as Temporal
 from temporalio.client import WorkflowFailureError
 
-from interlock import Limits, Retry, ToolError, Unavailable, ask, deny, tool
+from interlock import Abandon, Gateway, Limits, Retry, ToolError, Unavailable, ask, deny, hold, tool
 from interlock.core.breaker import THRESHOLD
 from interlock.testing import answer, call
+from tests.support import backups
+from tests.support.gateways import A1, B2, Desk
 from tests.support.payments import PAY, agent, paying
+from tests.support.transfers import transferring, voidable, waits
 from tests.support.world import until
 
 FOLDER = Path(__file__).with_name("histories")
@@ -87,7 +91,7 @@ async def test_repairs(world, serve, ledger):
 
 
 async def test_checks_as_activities_of_their_own(world, serve, ledger, monkeypatch):
-    monkeypatch.setattr("interlock.activities.definitions.RUN_ON_FOR", -1)
+    monkeypatch.setattr("interlock.worker.activity_wrappers.RUN_ON_FOR", -1)
     async with serve(agent([[call("look", order_id="A1"), PAY], "ok"], look, paying(ledger.url))):
         await save(world, await world.start("agent", "go", id="checks-apart"))
 
@@ -215,3 +219,66 @@ async def test_outages(world, serve, ledger, interlock_stack):
             await world.start_plainly({"agent": "agent", "input": "go"}, id="postgres-down")
             await asyncio.sleep(6)
         await save(world, "postgres-down")
+
+
+async def test_a_restored_journal(world, serve, interlock_stack):
+    where = interlock_stack, world._direct_url
+    dumped = backups.dump(*where)
+    chat = agent(["Hello."] * 2, conversational=True)
+    async with serve(chat):
+        start = {"agent": "agent", "input": "hi", "principal": {"tenant": "acme"}}
+        handle = await world.start_plainly(start, id="journal-behind")
+        await world.result(handle.id)
+        await asyncio.to_thread(backups.restore, *where, dumped)
+        await handle.signal("message", {"id": "m", "text": "and you?"})
+        await world.reaches(handle.id, "dead_lettered")
+        await world.asleep(handle.id)
+        await world.dlq.abort(handle.id)
+        await save(world, handle.id)
+
+
+async def test_waiting_and_undo(world, serve, ledger):
+    pay = voidable(transferring(ledger.url), ledger.url)
+    pay.guard(lambda ctx: hold("Not due.", until=ctx.proposed_at + timedelta(seconds=1)))
+
+    @tool
+    async def book() -> str:
+        raise Abandon("The period is closed.")
+
+    async with serve(agent([PAY, call("book")], pay, book, undo_on_failure=True)):
+        run = await world.start("agent", "go", id="held-pending-and-undone")
+        await waits(world, run, "result")
+        result = {"tool": "pay", "reference": 1, "result": {"number": 1}}
+        queue = world.task_queue
+        await world.temporal.start_workflow("SettleCall", result, id="settle", task_queue=queue)
+        await save(world, "settle")
+        await save(world, run)
+        await save(world, (await world.show(run)).undo, "undo")
+
+
+async def test_parallel_sub_agents(world, serve, ledger):
+    pay = paying(ledger.url)
+    pay.guard(lambda ctx: ask("Is this right?") if ctx.messages == ["wait"] else None)
+    clerk = agent([PAY, "paid"], pay, name="clerk").as_tool("Pays.", parallel=2)
+    async with serve(agent([[call("clerk", input=each) for each in "abc"], "ok"], clerk)):
+        await save(world, await world.start("agent", "go", id="parallel"))
+        run = await world.start("agent", "wait", id="parallel-cancelled")
+        await until(world.approvals.list)
+        await world.cancel(run)
+        await save(world, run)
+
+
+async def test_gateway_calls(world, serve, ledger):
+    pay, desk = paying(ledger.url), Desk(world)
+    pay.guard(lambda cents: deny("Too much.") if cents > 100 else None)
+    pay.guard(lambda order_id: ask("Is this right?") if order_id == "B2" else None)
+    async with serve(Gateway("desk", tools=[pay])):
+        done, refused = await desk(), await desk(arguments=A1 | {"cents": 900})
+        assert (done.status, refused.status) == ("done", "refused")
+        await save(world, done.run_id, "gateway-done")
+        await save(world, refused.run_id, "gateway-refused")
+        run = (await desk.waits_for("approval", "pay", B2)).run_id
+        await world.asleep(run)
+        await save(world, run, "gateway-awaiting-approval", ended=False)
+        await world.approvals.approve((await world.approvals.list())[0].id, by="recorder")
+        await save(world, run, "gateway-approved")

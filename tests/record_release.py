@@ -1,6 +1,6 @@
 """`python -m tests.record_release`: save both servers' data, with a run in each waiting phase.
 
-It goes beside the `app.py` in tests/releases/VERSION, and tests/test_releases.py resumes it.
+It goes beside the `app.py` in tests/releases/VERSION, and tests/worker/test_releases.py resumes it.
 """
 
 import asyncio

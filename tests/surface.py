@@ -21,6 +21,7 @@ from interlock import (
     Ask,
     Budget,
     Denial,
+    Gateway,
     InterlockPlugin,
     JsonFormatter,
     MCPServer,
@@ -30,31 +31,47 @@ from interlock import (
     Toolset,
     cli,
 )
-from interlock.agents.options import Options
+from interlock.adapters.caller import Options as AdapterOptions
+from interlock.agents.tools.options import Options
 from interlock.client.approvals import Approvals
+from interlock.client.attachments import Attachments
 from interlock.client.audit import Audit
+from interlock.client.calls import Calls
 from interlock.client.dlq import DeadLetters, Signed
+from interlock.client.effects import Effects
 from interlock.client.stats import Stats
 from interlock.console.app import create_app
 from interlock.console.tokens import local_caller
-from interlock.core import machine, payloads
+from interlock.contracts import machine, payloads
+from interlock.contracts.events import EventType
 from interlock.journal import tables
-from interlock.journal.events import EventType
 from interlock.settings import Settings
 from interlock.testing import ScriptedModel
 
 FOLDER = Path(__file__).with_name("snapshots")
-MODULES = ("interlock", "interlock.client", "interlock.testing", "interlock.embedded")
+MODULES = (
+    "interlock",
+    "interlock.client",
+    "interlock.testing",
+    "interlock.embedded",
+    "interlock.adapters",
+)
+ADAPTERS = [
+    f"interlock.adapters.{framework}.gateway_tools"
+    for framework in ("openai_agents", "langchain", "pydantic_ai")
+]
 # The runtime uses the other members of these. Users do not call the constructors that are left out.
 MEMBERS = {
-    Agent: ("__init__", "guard", "as_tool"),
-    Tool: ("guard", "verify", "reconcile"),
+    Agent: ("__init__", "guard", "as_tool", "verify"),
+    Gateway: ("__init__",),
+    Tool: ("guard", "verify", "reconcile", "undo"),
     MCPServer: ("stdio", "http", "tool"),
     Toolset: ("__init__", "tool"),
     **dict.fromkeys((Budget, Price, Retry, InterlockPlugin, ScriptedModel), ("__init__",)),
 }
-GIVEN = {"Client", "Approvals", "Audit", "DeadLetters", "Stats", "Harness", "ToolContext"}
-GIVEN |= {"Sweep", "Trial", "RunFailed", "RunParked"}
+PARTS_OF_CLIENT = (Approvals, Attachments, Audit, Calls, DeadLetters, Effects, Stats)
+GIVEN = {"Client", "Harness", "ToolContext", "Sweep", "Trial", "RunFailed", "RunParked"}
+GIVEN |= {each.__name__ for each in PARTS_OF_CLIENT}
 OPAQUE = (Ask, Denial, JsonFormatter)  # for type hints, or for logging to call
 WITH_ATTRIBUTES = {"Client", "RunFailed", "RunParked", "ScriptedModel"}
 STABLE_COLUMNS = {
@@ -68,17 +85,19 @@ STABLE_COLUMNS = {
 
 
 def python():
-    things = {each.__name__: each for each in (Approvals, Audit, DeadLetters, Stats)}
+    things = {each.__name__: each for each in PARTS_OF_CLIENT}
     for module in map(import_module, MODULES):
         for name in module.__all__:
             yield f"from {module.__name__} import {name}"
             things[name] = getattr(module, name)
+    things |= {name: import_module(name.rpartition(".")[0]).gateway_tools for name in ADAPTERS}
     for name, thing in things.items():
         if inspect.isfunction(thing):
             yield from _function(name, thing)
         elif inspect.isclass(thing) and thing not in OPAQUE:
             yield from _class(name, thing)
-    for name, keywords in (("tool", Options), ("DeadLetters.*", Signed)):
+    keywords_of = {"tool": Options, "DeadLetters.*": Signed, "gateway_tools": AdapterOptions}
+    for name, keywords in keywords_of.items():
         yield from (f"{name} takes {keyword}" for keyword in keywords.__annotations__)
 
 

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 
 TITLES = {
     "interlock": "Interlock, default lane",
+    "interlock-guarded": "Interlock, with a guard, grounding, a quota and a budget",
+    "interlock-local-writes": "Interlock, local lane, writes",
     "interlock-local": "Interlock, local lane",
     "pydantic-temporal": "Pydantic AI on Temporal",
     "pydantic-dbos": "Pydantic AI on DBOS",
     "langgraph": "LangGraph on Postgres",
     "floor": "Temporal, two empty activities",
+    "floor-of-a-write": "Temporal, asked what a write asks of it",
 }
 
 # What a careful user sets. The first two are Interlock's defaults.
@@ -47,4 +50,6 @@ class Runner:
 
 
 def module_of(contender: str) -> str:
-    return f"{__name__}.{contender.removesuffix('-local').replace('-', '_')}"
+    family = contender.partition("-")[0]
+    name = family if family in ("interlock", "floor") else contender.replace("-", "_")
+    return f"{__name__}.{name}"

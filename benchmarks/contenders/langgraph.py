@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from langchain.agents import AgentState, create_agent
 from langchain.agents.middleware import ModelCallLimitMiddleware, ToolRetryMiddleware
-from langchain.tools import ToolRuntime, tool
+from langchain.tools import BaseTool, ToolRuntime, tool
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
@@ -60,7 +60,7 @@ def _model(setup: Setup) -> BaseChatModel:
     return ChatOpenAI(model="scripted", base_url=setup.target, api_key="none", **retries)
 
 
-def _graph(setup: Setup, saver: AsyncPostgresSaver) -> Any:
+def _own_tools(setup: Setup) -> list[BaseTool]:
     tools = Tools(setup, guarded=setup.careful)
 
     @tool
@@ -74,22 +74,26 @@ def _graph(setup: Setup, saver: AsyncPostgresSaver) -> Any:
         """Read an order."""
         return await tools.fetch(order)
 
+    return [charge, fetch]
+
+
+def _graph(setup: Setup, saver: AsyncPostgresSaver, tools: list[BaseTool]) -> Any:
     care: dict[str, Any] = {}
     if setup.careful:
         middleware: list[Any] = [ToolRetryMiddleware(max_retries=ATTEMPTS - 1, on_failure="error")]
         if not setup.long:
             middleware += [ModelCallLimitMiddleware(run_limit=MODEL_CALLS, exit_behavior="error")]
         care = {"middleware": middleware, "state_schema": Deltas}
-    return create_agent(_model(setup), [charge, fetch], checkpointer=saver, **care)
+    return create_agent(_model(setup), tools, checkpointer=saver, **care)
 
 
 @asynccontextmanager
-async def serve(setup: Setup) -> AsyncIterator[Runner]:
+async def serve(setup: Setup, tools: list[BaseTool] | None = None) -> AsyncIterator[Runner]:
     options = {"autocommit": True, "prepare_threshold": 0, "row_factory": dict_row}
     async with AsyncConnectionPool(setup.database_url, max_size=10, kwargs=options) as pool:
         saver = AsyncPostgresSaver(pool)
         await saver.setup()
-        graph = _graph(setup, saver)
+        graph = _graph(setup, saver, tools or _own_tools(setup))
 
         async def run(run_id: str, prompt: str | None = None) -> str:
             """With no prompt, it goes on from the thread's last checkpoint."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from benchmarks import report
 from benchmarks.contenders import TITLES
-from benchmarks.faults import cases
+from benchmarks.faults import cases, gateway_calls
 from benchmarks.faults.cases import CASES
 from benchmarks.faults.target import Target
 from benchmarks.rig import Rig, on_a_rig
@@ -14,6 +14,7 @@ from benchmarks.rig import Rig, on_a_rig
 CONTENDERS = {"interlock": "Interlock"} | {
     name: TITLES[name] for name in ("pydantic-temporal", "pydantic-dbos", "langgraph")
 }
+CONTENDERS[gateway_calls.CONTENDER] = "LangGraph behind the gateway"
 SETUPS = {"default": "With the defaults", "careful": "Set up with care"}
 
 

@@ -1,11 +1,12 @@
 """Running the cases on one contender, and putting what was counted into words."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
 from typing import Any
 
 from benchmarks import stores
 from benchmarks.contenders.tools import API_KEY
+from benchmarks.faults import gateway_calls
 from benchmarks.faults.target import Scene, Target
 from benchmarks.rig import Broken, Rig, Worker, new_id
 from benchmarks.script import DONE, Script
@@ -58,11 +59,13 @@ def _scene(target: Target, fault: str) -> Scene:
     return scene
 
 
-def _counts(scene: Scene, outcome: dict[str, str]) -> Counts:
+async def _counts(worker: Worker, scene: Scene, outcome: dict[str, str]) -> Counts:
     ending = {None: "completes", "RunParked": "parks"}.get(outcome.get("error"), "fails")
     if ending == "completes" and outcome["output"] != DONE:
         raise Broken(f"{scene.order} ended with {outcome['output']!r}, which the model never said.")
-    return {
+    # Before the ledger's counts are read, because a gateway's call can outlast its caller.
+    calls = await gateway_calls.at_rest(worker, scene, _PATIENCE)
+    return calls | {
         "ending": "goes on" if scene.lifted else ending,
         "outcome": outcome,
         "charges": scene.charges,
@@ -85,26 +88,26 @@ async def _kill(worker: Worker, scene: Scene) -> Counts:
         scene.killed.set()
     await worker.start()
     [outcome] = (await worker.ask({scene.order: None}, _PATIENCE))["outcomes"]
-    return _counts(scene, outcome)
+    return await _counts(worker, scene, outcome)
 
 
 async def _at_once(rig: Rig, worker: Worker, scenes: list[Scene]) -> dict[str, Counts]:
     answer = await worker.ask({scene.order: scene.order for scene in scenes}, _PATIENCE)
     counts = {}
     for scene, outcome in zip(scenes, answer["outcomes"], strict=True):
-        found = counts[scene.fault] = _counts(scene, outcome)
+        found = counts[scene.fault] = await _counts(worker, scene, outcome)
         if scene.fault == "none" and (found["ending"], found["charges"]) != ("completes", 1):
             raise worker.broken(f"cannot make one charge without a fault: {found}")
         if scene.fault == "lost-ack" and found["ending"] == "fails":
             [outcome] = (await worker.ask({scene.order: None}, _PATIENCE))["outcomes"]
-            found["resumed"] = _counts(scene, outcome)
+            found["resumed"] = await _counts(worker, scene, outcome)
         if scene.fault == "secret":
             found["found_in"] = await _leaks(rig, worker, scene)
     return counts
 
 
 async def _leaks(rig: Rig, worker: Worker, scene: Scene) -> list[str]:
-    events = [e async for history in stores.histories(rig.temporal, scene.order) for e in history]
+    events = [e async for history in _histories(rig, worker, scene.order) for e in history]
     places = {
         "Postgres": await asyncio.to_thread(stores.table_contents, worker.setup.database_url),
         "Temporal": b"".join(event.SerializeToString() for event in events),
@@ -113,6 +116,12 @@ async def _leaks(rig: Rig, worker: Worker, scene: Scene) -> list[str]:
     if not any(stores.holds(stored, scene.order) for stored in places.values()):
         raise worker.broken("stores runs in a form that the search for the key cannot read")
     return [place for place, stored in places.items() if stores.holds(stored, API_KEY)]
+
+
+async def _histories(rig: Rig, worker: Worker, run_id: str) -> AsyncIterator[stores.History]:
+    for id in (run_id, *gateway_calls.phases(worker, run_id)):
+        async for history in stores.histories(rig.temporal, id):
+            yield history
 
 
 async def _stored(rig: Rig, worker: Worker, steps: int) -> Counts:
@@ -126,9 +135,7 @@ async def _stored(rig: Rig, worker: Worker, steps: int) -> Counts:
         "outcome": outcome,
         "steps": answer["tally"].get("tool", 0),
         "postgres_bytes": stores.table_bytes(url) - before,
-        "temporal_bytes": sum(
-            [stores.size(h) async for h in stores.histories(rig.temporal, run_id)]
-        ),
+        "temporal_bytes": sum([stores.size(h) async for h in _histories(rig, worker, run_id)]),
     }
 
 
@@ -146,6 +153,10 @@ def in_words(case: str, counts: Counts) -> str:
     words = f"{counted}, {counts['ending']}"
     if case == "huge" and counts["ending"] == "completes":
         words += f"; the model gets {counts['shown_chars'] / 1000:,.0f} KB"
+    if counts.get("parked_calls"):
+        words += "; the call parks"
+    if counts.get("told"):
+        words += f"; the model is told `{counts['told']}`"
     if "resumed" in counts:
         words += f"; resumed: {in_words(case, counts['resumed'])}"
     return words

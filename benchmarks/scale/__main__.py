@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from benchmarks import report
 from benchmarks.rig import Rig, on_a_rig
-from benchmarks.scale import load, startup, storage
+from benchmarks.scale import flood, load, startup, storage
 from benchmarks.scale.findings import Finding
 
 LANES = {"default": "interlock", "local": "interlock-local"}
@@ -26,6 +26,7 @@ CASES = {
     "costs": Case(storage.costs, "One run of {size:,} steps, {lane} lane", 200, (*LANES,)),
     "long": Case(load.long, "One run of {size:,} small steps, {lane} lane", 10_000),
     "crowd": Case(load.crowd, "{size:,} runs at once with a 2 s model, {lane} lane", 500),
+    "flood": Case(flood.flood, "{size:,} runs of one tenant with three reads of 10 s", 300),
     "waiting": Case(load.waiting, "{size:,} runs waiting for a message, {lane} lane", 5000),
 }
 
@@ -54,14 +55,10 @@ def markdown(measured: dict[str, Any]) -> str:
 
 
 def _row(finding: dict[str, Any]) -> list[str]:
-    cells = [finding["measure"], _figure(finding["value"])]
+    cells = [finding["measure"], report.figure(finding["value"])]
     if finding["most"] is None:
         return [*cells, "", ""]
-    return [*cells, _figure(finding["most"]), report.verdict(finding["met"])]
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 2) + 0:.3g}"
+    return [*cells, report.figure(finding["most"]), report.verdict(finding["met"])]
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
-"""The airline agent: one tool for each that the recordings call, all on an HTTP back end."""
+"""The airline agent and its gateway: a tool for each that the recordings call, over HTTP."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from inspect import Parameter, Signature
 from typing import Any
 
@@ -11,12 +11,23 @@ from pydantic_ai.providers.openai import OpenAIProvider
 from recording import WRITES, Call, Conversation
 from signatures import parameters
 
-from interlock import Agent, Limits, Retry, ToolContext, ToolError, check_response, tool
-from interlock.agents.tool import Tool
+from interlock import (
+    Agent,
+    Gateway,
+    Limits,
+    Retry,
+    Tool,
+    ToolContext,
+    ToolError,
+    check_response,
+    tool,
+)
 
 # More than the default of 5, because a worker's death costs an attempt of every call that it held.
 RETRY = Retry(max_attempts=8)
 NOWHERE = "http://unused.invalid"  # a backtest calls neither the model nor a tool
+
+ConversationId = Callable[[ToolContext], str]
 
 
 def build_agent(
@@ -28,10 +39,6 @@ def build_agent(
     """`grounded` names the arguments of writes that the model may not make up."""
     policies = {each.id: each.policy for each in conversations}
     calls = [call for each in conversations for call in each.calls]
-    by_tool: dict[str, list[Call]] = {}
-    for call in calls:
-        if call.arguments is not None:
-            by_tool.setdefault(call.tool, []).append(call)
 
     def instructions(ctx: ToolContext) -> str:
         # Conversations can begin alike, so the last line tells the endpoint which one this is.
@@ -41,7 +48,7 @@ def build_agent(
         "airline",
         model=OpenAIChatModel("gpt-4o", provider=OpenAIProvider(model_url, api_key="unused")),
         instructions=instructions,
-        tools=[_tool(name, recorded, grounded) for name, recorded in by_tool.items()],
+        tools=_tools(conversations, grounded, lambda ctx: ctx.workflow_id),
         conversational=True,
         retry=RETRY,
         # Raised to fit the recordings, which were made without such limits.
@@ -49,16 +56,39 @@ def build_agent(
             max_steps=max([Limits.max_steps, *(len(each.replies) for each in conversations)]),
             max_result_chars=max([Limits.max_result_chars, *(len(call.result) for call in calls)]),
         ),
-        deps=lambda: httpx2.AsyncClient(
-            base_url=backend_url, headers={"Worker": str(os.getpid())}, timeout=None
-        ),
+        deps=lambda: _http(backend_url),
     )
 
 
-def _tool(name: str, recorded: Sequence[Call], grounded: Collection[str]) -> Tool[..., str]:
+def build_gateway(
+    conversations: Sequence[Conversation], backend_url: str, grounded: Collection[str] = ()
+) -> Gateway:
+    """The same tools, for a caller whose principal has the conversation's id."""
+    tools = _tools(conversations, grounded, lambda ctx: ctx.principal.id)
+    return Gateway("airline", tools=tools, deps=lambda: _http(backend_url))
+
+
+def _http(backend_url: str) -> httpx2.AsyncClient:
+    headers = {"Worker": str(os.getpid())}
+    return httpx2.AsyncClient(base_url=backend_url, headers=headers, timeout=None)
+
+
+def _tools(
+    conversations: Sequence[Conversation], grounded: Collection[str], id_of: ConversationId
+) -> list[Tool[..., str]]:
+    by_tool: dict[str, list[Call]] = {}
+    for call in (call for each in conversations for call in each.calls):
+        if call.arguments is not None:
+            by_tool.setdefault(call.tool, []).append(call)
+    return [_tool(name, recorded, grounded, id_of) for name, recorded in by_tool.items()]
+
+
+def _tool(
+    name: str, recorded: Sequence[Call], grounded: Collection[str], id_of: ConversationId
+) -> Tool[..., str]:
     async def body(ctx: ToolContext, **arguments: Any) -> str:
         response = await ctx.deps.post(
-            f"/{ctx.workflow_id}/{name}",
+            f"/{id_of(ctx)}/{name}",
             json=arguments,
             headers={"Idempotency-Key": ctx.idempotency_key},
         )
@@ -80,7 +110,7 @@ def _tool(name: str, recorded: Sequence[Call], grounded: Collection[str]) -> Too
     # failed too. Without this hook and `resend_after`, such a run parks as `outcome_unknown`.
     @write.reconcile
     async def look_up(ctx: ToolContext) -> str | None:
-        response = await ctx.deps.get(f"/{ctx.workflow_id}/{ctx.idempotency_key}")
+        response = await ctx.deps.get(f"/{id_of(ctx)}/{ctx.idempotency_key}")
         check_response(response)
         return response.json()
 

@@ -1,12 +1,20 @@
-"""What the replay's workers serve: the agent without its rules. `workers.py` starts them."""
+"""What the replay's workers serve: the agent or the gateway. `workers.py` starts them."""
 
 import os
 import threading
 
-from agent import build_agent
+from agent import build_agent, build_gateway
 from recording import load_copy
+from rules import GROUNDED, enforce
 
-agent = build_agent(load_copy(), os.environ["AIRLINE_MODEL_URL"], os.environ["AIRLINE_BACKEND_URL"])
+guarded, backend_url = os.environ.get("AIRLINE_GUARDED"), os.environ["AIRLINE_BACKEND_URL"]
+grounded = GROUNDED if guarded else ()
+if os.environ.get("AIRLINE_GATEWAY"):
+    agent = build_gateway(load_copy(), backend_url, grounded)
+else:
+    agent = build_agent(load_copy(), os.environ["AIRLINE_MODEL_URL"], backend_url, grounded)
+if guarded:
+    enforce(agent)
 
 
 def _exit_with_the_replay() -> None:

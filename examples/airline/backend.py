@@ -30,6 +30,8 @@ class Backend(Server):
         self._stored: dict[tuple[str, str], str] = {}
         # By recorded call and not by key, so that a second key cannot hide a second write.
         self._applied = Counter[Site]()
+        # Each conversation's writes in their order, by reply, slot and tool.
+        self.log: dict[str, list[tuple[int, int, str]]] = {id: [] for id in self._conversations}
 
     @property
     def writes(self) -> int:
@@ -65,6 +67,7 @@ class Backend(Server):
                 return error(int(fault.removeprefix("backend_")), "An injected fault.")
             if call.succeeded and name in WRITES and (id, key) not in self._stored:
                 self._applied[site] += 1
+                self.log[id].append((*site[1:], name))
                 if key:
                     self._stored[id, key] = call.result
         if fault is None:

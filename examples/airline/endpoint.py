@@ -21,11 +21,13 @@ class Endpoint(Server):
         conversations: Sequence[Conversation],
         faults: Faults,
         on_reply: Callable[[str, int], None],
+        guarded: bool = False,
     ) -> None:
         super().__init__()
         self._conversations = {each.id: each for each in conversations}
         self._faults = faults
         self._on_reply = on_reply
+        self._guarded = guarded
 
     def respond(self, method: str, path: str, headers: Message, body: Any) -> Response:
         if (method, path) != ("POST", "/chat/completions"):
@@ -39,7 +41,7 @@ class Endpoint(Server):
             raise Refusal(f"{id}: the instructions depart from the recording")
         for problem in _invalid(messages, body.get("tools", [])):
             raise Refusal(f"{id}: {problem}")
-        for problem in _departures(messages, conversation, step):
+        for problem in _departures(messages, conversation, step, self._guarded):
             raise Refusal(f"{id}: {problem}")
         if fault := self._faults.take((id, step)):
             self._faults.count(fault)
@@ -89,7 +91,9 @@ def _invalid(messages: Messages, tools: Messages) -> Iterator[str]:
         yield "an invalid tool name"
 
 
-def _departures(messages: Messages, conversation: Conversation, step: int) -> Iterator[str]:
+def _departures(
+    messages: Messages, conversation: Conversation, step: int, guarded: bool
+) -> Iterator[str]:
     if step >= len(conversation.replies):
         yield "the recording has no more replies"
         return
@@ -106,7 +110,8 @@ def _departures(messages: Messages, conversation: Conversation, step: int) -> It
         elif role == "user":
             same = message["content"] == recorded
         elif role == "tool":
-            same = message["tool_call_id"] == recorded.id and _same_result(message, recorded)
+            answers = message["tool_call_id"] == recorded.id
+            same = answers and _same_result(message, recorded, guarded)
         else:
             calls = message.get("tool_calls") or []
             same = (
@@ -125,11 +130,11 @@ def _same_call(sent: dict[str, Any], recorded: Call) -> bool:
     return (name, parse_arguments(raw)) == (recorded.tool, recorded.arguments)
 
 
-def _same_result(message: dict[str, Any], recorded: Call) -> bool:
+def _same_result(message: dict[str, Any], recorded: Call, guarded: bool) -> bool:
     if recorded.succeeded and message["content"] == recorded.result:
         return True
     # Otherwise the runtime speaks for the tool: with feedback, or to say that it held back a write.
     words = parse_arguments(message["content"]) or {}
     if words.get("repeat"):
         return recorded.tool in WRITES
-    return "error" in words and not recorded.succeeded
+    return "error" in words and recorded.may_be_refused(guarded)

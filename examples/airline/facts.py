@@ -7,8 +7,7 @@ from typing import Any
 
 from records import Flight, Profile, Reservation
 
-from interlock import ToolContext
-from interlock.agents.tool import Tool
+from interlock import Tool, ToolContext
 
 CABINS = ("basic_economy", "economy", "business")
 

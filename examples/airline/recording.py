@@ -48,6 +48,10 @@ class Call:
     def succeeded(self) -> bool:
         return self.arguments is not None and not self.result.startswith("Error")
 
+    def may_be_refused(self, guarded: bool) -> bool:
+        """Whether a replay may answer it with an error. The rules judge only writes."""
+        return not self.succeeded or (guarded and self.tool in WRITES)
+
 
 @dataclass
 class Reply:

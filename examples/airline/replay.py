@@ -25,7 +25,8 @@ def main() -> int:
     # Takes seconds, which a mistyped command should not wait for.
     from rig import backtest, play, start
 
-    with start(conversations, faults, options.save) as rig:
+    way = {"gateway": options.gateway, "guarded": options.guarded}
+    with start(conversations, faults, options.save, **way) as rig:
         report = asyncio.run(play(rig, conversations, options.concurrency))
         if options.backtest:
             changes = asyncio.run(backtest(conversations))
@@ -53,6 +54,8 @@ def _options() -> argparse.Namespace:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="a JSON file of τ-bench trajectories")
     add("--faults", action="store_true", help="add 504s, 429s, lost acknowledgements and kills")
+    add("--gateway", action="store_true", help="call a gateway, in place of running an agent")
+    add("--guarded", action="store_true", help="enforce the policy's rules during the replay")
     add("--backtest", action="store_true", help="afterwards, try the policy's rules on the journal")
     add("--json", action="store_true", help="print the report as one JSON object")
     add("--seed", type=int, default=0, metavar="N", help="where the faults fall (default: 0)")
@@ -60,7 +63,10 @@ def _options() -> argparse.Namespace:
     add("--concurrency", type=count, default=20, metavar="N", help="how many at once (default: 20)")
     add("--save", type=new_folder, metavar="FOLDER", help="leave the journal in this new folder")
     add("--keep", action="store_true", help="afterwards, leave the servers up until Ctrl-C")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.backtest and (options.gateway or options.guarded):
+        parser.error("--backtest scores an agent with no rules: leave out --gateway and --guarded")
+    return options
 
 
 def _in_words(report: dict[str, Any]) -> str:

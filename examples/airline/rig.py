@@ -8,9 +8,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import outside
 from agent import build_agent
 from backend import Backend
 from endpoint import Endpoint
@@ -22,11 +24,11 @@ from rules import GROUNDED, enforce
 from workers import Workers
 
 from interlock import Client, RunFailed, RunParked
+from interlock.client import Change
 from interlock.embedded import Stack
-from interlock.journal.views import Change
-from interlock.settings import STACK_FOLDER
 
 WORKERS = 2
+REPEAT = "(repeat)"  # the rule that Interlock names when it asks about a write that is made again
 
 
 @dataclass(frozen=True)
@@ -37,27 +39,40 @@ class Rig:
     workers: Workers
     faults: Faults
     environ: dict[str, str]  # what a command needs to work on this replay
+    gateway: bool
+    guarded: bool
 
 
 @contextmanager
-def start(conversations: list[Conversation], faults: Faults, save: Path | None) -> Iterator[Rig]:
+def start(
+    conversations: list[Conversation],
+    faults: Faults,
+    save: Path | None,
+    *,
+    gateway: bool,
+    guarded: bool,
+) -> Iterator[Rig]:
     _forget_other_servers()
     with ExitStack() as exits:
         folder = save or Path(exits.enter_context(tempfile.TemporaryDirectory(prefix="airline-")))
-        stack = exits.enter_context(Stack(folder / STACK_FOLDER))
+        stack = exits.enter_context(Stack(folder / ".interlock"))
         os.environ.update(stack.environ)
         workers = Workers(folder / "workers.log")
         backend = exits.enter_context(Backend(conversations, faults, workers.kill))
-        endpoint = exits.enter_context(Endpoint(conversations, faults, backend.advance))
+        endpoint = exits.enter_context(Endpoint(conversations, faults, backend.advance, guarded))
         (copy := folder / COPY).write_bytes(CONVERSATIONS.dump_json(conversations))
         exits.callback(workers.close)
         environ = {
             "AIRLINE_CONVERSATIONS": str(copy),
             "AIRLINE_MODEL_URL": endpoint.url,
             "AIRLINE_BACKEND_URL": backend.url,
+            "AIRLINE_GATEWAY": "yes" if gateway else "",
+            "AIRLINE_GUARDED": "yes" if guarded else "",
         }
         workers.start(WORKERS, environ)
-        yield Rig(stack, endpoint, backend, workers, faults, stack.environ | environ)
+        yield Rig(
+            stack, endpoint, backend, workers, faults, stack.environ | environ, gateway, guarded
+        )
 
 
 async def play(rig: Rig, conversations: Sequence[Conversation], concurrency: int) -> dict[str, Any]:
@@ -65,16 +80,27 @@ async def play(rig: Rig, conversations: Sequence[Conversation], concurrency: int
     progress = Progress(*columns, console=Console(stderr=True))
     bar = progress.add_task("Conversations", total=len(conversations))
     seats = asyncio.Semaphore(concurrency)
-    approved: list[str] = []
+    decided = Counter[str]()
 
     async def take_turn(client: Client, conversation: Conversation) -> tuple[str, str]:
+        decide = partial(_decide, client, decided)
         async with seats:
-            outcome = await _converse(client, conversation, approved)
+            if not conversation.replies:
+                outcome = "empty", ""
+            elif rig.gateway:
+                outcome = await outside.converse(
+                    client, conversation, rig.backend, decide, rig.guarded
+                )
+            else:
+                outcome = await _converse(client, conversation, decide)
         progress.advance(bar)
         return outcome
 
     began = time.monotonic()
     async with await Client.connect() as client:
+        while rig.gateway and not await client.has_worker():  # which makes the sessions' tables
+            rig.workers.check()
+            await asyncio.sleep(0.2)
         tasks = [asyncio.create_task(take_turn(client, each)) for each in conversations]
         try:
             with progress:
@@ -96,11 +122,13 @@ async def play(rig: Rig, conversations: Sequence[Conversation], concurrency: int
         **{outcome: counts[outcome] for outcome in ("completed", "parked", "failed", "empty")},
         "writes": rig.backend.writes,
         "duplicate_writes": rig.backend.duplicate_writes,
-        "approved_repeats": len(approved),
+        "approved_repeats": decided["approved"],
+        "denied_approvals": decided["denied"],
         "refused_requests": len(refusals),
         "faults": dict(rig.faults.injected),
         "unfinished": {id: f"{outcome}: {why}" for id, (outcome, why) in outcomes.items() if why},
         "refusals": refusals,
+        "applied": rig.backend.log,
         "seconds": round(time.monotonic() - began, 1),
     }
 
@@ -112,20 +140,26 @@ async def backtest(conversations: Sequence[Conversation]) -> list[Change]:
         return (await client.backtest([agent], limit=len(conversations))).changes
 
 
+async def _decide(client: Client, decided: Counter[str], run_id: str) -> None:
+    """Approve a write that is made again, as it ran in the recording. Deny what a rule asks."""
+    for approval in await client.approvals.list(run_id=run_id):
+        if {reason["rule"] for reason in approval.reasons} == {REPEAT}:
+            await client.approvals.approve(approval.id, by="replay")
+            decided["approved"] += 1
+        else:
+            await client.approvals.deny(approval.id, by="replay", why="The policy is not met.")
+            decided["denied"] += 1
+
+
 async def _converse(
-    client: Client, conversation: Conversation, approved: list[str]
+    client: Client, conversation: Conversation, decide: outside.Decide
 ) -> tuple[str, str]:
     """Return how the conversation ended, and why if it did not finish."""
-    if not conversation.replies:
-        return "empty", ""
     id, (first, *rest) = conversation.id, conversation.prompts
 
     async def answer() -> None:
-        # A write that is made again waits for a person. In the recording it ran, so approve it.
         while (await client.wait(id)).phase == "awaiting_approval":
-            for approval in await client.approvals.list(run_id=id):
-                await client.approvals.approve(approval.id, by="replay")
-                approved.append(approval.id)
+            await decide(id)
         await client.result(id)
 
     try:

@@ -1,1 +1,4 @@
-"""Everything that touches the world: models, tools, hooks, the journal and webhooks."""
+"""One module for each Temporal activity, and nothing else.
+
+They import `runtime` and what is below it, and not each other.
+"""

@@ -1,277 +1,277 @@
 """Execution: one attempt at each call of a batch. The intent is committed before the action."""
 
 import asyncio
-import math
 import time
 import uuid
-from collections.abc import Coroutine
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import timedelta
-from typing import Any, TypeVar
+from dataclasses import replace
+from functools import partial
 
-from temporalio import activity
-from temporalio.service import RPCError
-
-from interlock.activities import attempting, faults
-from interlock.activities.arguments import thaw
-from interlock.activities.faults import Later, Park
-from interlock.activities.reconcile import reconcile
-from interlock.activities.rejections import Rejections
-from interlock.activities.runtime import Runtime, run_id
-from interlock.agents.agent import Agent
-from interlock.agents.hooks import Overran
-from interlock.agents.tool import Tool
-from interlock.core.attempts import Attempt, Ending, Fault, Next
-from interlock.core.errors import DefinitionError
-from interlock.core.machine import Outcome, Reason, Trigger
-from interlock.core.payloads import Child, Cue, Report
-from interlock.core.policy import Policy, seconds
+from interlock.contracts.calls import Call, key_of
+from interlock.contracts.machine import Outcome, Reason, Trigger
+from interlock.contracts.payloads import ActivityResult, Child, ExpectedPosition
+from interlock.core.attempts import (
+    ABANDONED,
+    Attempt,
+    AttemptError,
+    AttemptStatus,
+    RetryDecision,
+    Wait,
+)
+from interlock.core.interruptions import DeadLetterDetails, Park, RetryActivity, raise_if_retry
+from interlock.core.policy import seconds
+from interlock.errors import DefinitionError
 from interlock.guardrails.feedback import Denial
-from interlock.journal import attempts, children, gates, ledger, moves, quotas, results
-from interlock.journal.calls import Call, key_of
-from interlock.journal.dead_letters import Trouble
-from interlock.journal.gates import Pause
-from interlock.journal.memory import Memory
-from interlock.journal.run import Run
+from interlock.journal.rows import PauseRow
+from interlock.journal.stores import attempt_rows
+from interlock.journal.transaction import RunTransaction
+from interlock.runs import (
+    attempts,
+    batches,
+    effects,
+    intents,
+    open_attempts,
+    pending,
+    retries,
+    sub_agents,
+    transitions,
+    waits,
+)
+from interlock.runs.intents import CHANGED, Done, Intent, PreparedCall, Recheck, Send
+from interlock.runs.rejections import Rejections
+from interlock.runtime import cancel_requests, hook_inputs, tool_calls, tool_versions
+from interlock.runtime.hook_inputs import HookInputs
+from interlock.runtime.reconcile import reconcile
+from interlock.runtime.shared import Runtime
+from interlock.runtime.tool_versions import Compatibility
 from interlock.telemetry.context import during_attempt
 
-T = TypeVar("T")
-
-# An allow older than this many seconds is not acted on without another look.
-_ALLOW_HOLDS = 60
 # A worker that took longer than this to record its intent may have been given up for lost.
 _PROMPT = 2
 
-_UNSENT = Fault(Ending.UNSENT, {"message": "the worker stood down before it called the tool"})
+_UNSENT = AttemptError(
+    AttemptStatus.UNSENT,
+    {"message": "The tool was not called, because its worker was interrupted."},
+)
+
+# What became of one call. An `ActivityResult` has moved the run, or asks for a durable wait.
+_Progress = Wait | PauseRow | Recheck | Done | ActivityResult
 
 
-@dataclass(frozen=True)
-class _Job:
-    run: Run
-    memory: Memory
-    agent: Agent
-    tool: Tool[..., Any]
-    call: Call
-
-    @property
-    def policy(self) -> Policy:
-        return replace(self.tool.policy, effect=self.call.effect or "write")
-
-
-async def execute(runtime: Runtime, cue: Cue) -> Report:
-    jobs = await runtime.look(cue, lambda run: _jobs(runtime, run, cue))
-    if (batch := jobs[0].run.state.batch) and batch.blind and await _cancel_requested(runtime):
-        return Report(wait=0)
-    if jobs[0].tool.delegate:
-        return faults.unless_later(await runtime.at(cue, lambda run: _delegate(run, jobs[0], cue)))
+async def execute(runtime: Runtime, expected: ExpectedPosition) -> ActivityResult:
+    batch = await runtime.read_at(expected, lambda run: _prepare(runtime, run, expected))
+    first, planned = batch[0], batch[0].run.state.batch
+    if planned and planned.blind and await cancel_requests.arrived(runtime, first.run):
+        return ActivityResult(wait=0)
+    if first.call.tool in first.agent.sub_agents:
+        closed = {expected.closed, *expected.also_closed}
+        delegate = partial(_delegate, batch=batch, closed=closed)
+        return raise_if_retry(await runtime.update_at(expected, delegate))
     # Every call finishes before an error is raised, or its siblings would be left in flight.
-    holds = await asyncio.gather(*(_work(runtime, cue, j) for j in jobs), return_exceptions=True)
-    known: list[Pause | Report | Trigger | None] = []
-    for hold in holds:
-        if isinstance(hold, BaseException):
-            raise hold
-        if isinstance(hold, Report) and hold.outcomes:
-            return hold
-        known.append(hold)
-    return faults.unless_later(await runtime.at(cue, lambda run: _conclude(run, jobs, known)))
+    attempting = (_attempt(runtime, expected, prepared) for prepared in batch)
+    progress: list[_Progress] = []
+    for each in await asyncio.gather(*attempting, return_exceptions=True):
+        if isinstance(each, BaseException):
+            raise each
+        if isinstance(each, ActivityResult) and each.outcomes:
+            return each
+        progress.append(each)
+    return raise_if_retry(await runtime.update_at(expected, lambda run: _end(run, batch, progress)))
 
 
-def _delegate(run: Run, job: _Job, cue: Cue) -> Report | Later:
+def _prepare(
+    runtime: Runtime, run: RunTransaction, expected: ExpectedPosition
+) -> list[PreparedCall]:
+    agent, history = runtime.agent(run), runtime.histories.of(run)
+    calls = [run.calls()[slot] for slot in expected.slots]
+    return [PreparedCall(run, history, agent, runtime.tool(run, call), call) for call in calls]
+
+
+def _delegate(
+    run: RunTransaction, batch: list[PreparedCall], closed: set[str]
+) -> ActivityResult | RetryActivity:
     """A sub-agent's attempt is begun by one activity, run by the workflow and ended by another."""
-    begun = None
-    if children.flying(run):
-        children.collect(run, cue.closed)
-    else:
-        begun = _begin(run, job, attempts.CHILD + uuid.uuid4().hex)
-    if (flying := children.flying(run)) and job.tool.delegate:
-        return Report(child=Child(id=flying.child, agent=job.tool.delegate.name))
-    return _conclude(run, [job], [begun if isinstance(begun, Pause | Trigger) else None])
+    agent, were_open = batch[0].agent, {each.call.slot for each in open_attempts.of(run)}
+    if len(batch) > 1:
+        run.lock()  # so that each claim and charge is there when the next is checked
+    any_ended = sub_agents.collect(run, closed)
+    # While others are at work, one that has failed is not tried again.
+    waiting = {call.slot for call in batches.not_begun(run, agent)}
+    progress: list[_Progress] = []
+    for each in batch:
+        intent: Intent = Done()
+        if not were_open or each.call.slot in waiting:
+            intent = intents.begin(run, each, open_attempts.new_token())
+        progress.append(Done() if isinstance(intent, Send) else intent)
+    running = sub_agents.running(run)
+    if running and any_ended and batches.not_begun(run, agent):
+        refill = transitions.advance(
+            run,
+            Outcome(trigger=Trigger.STALE),
+            why="a sub-agent has ended, so the next one can start",
+        )
+        run.set(progress_at=run.now)
+        return refill
+    if not running or any(isinstance(each, Recheck) for each in progress):
+        return _end(run, batch, progress)
+    first, *rest = (
+        Child(id=id, agent=agent.sub_agents[found.call.tool].name) for id, found in running.items()
+    )
+    return ActivityResult(child=first, siblings=tuple(rest))
 
 
-async def _cancel_requested(runtime: Runtime) -> bool:
-    handle = runtime.client.get_workflow_handle(run_id(), run_id=activity.info().workflow_run_id)
+async def _attempt(
+    runtime: Runtime, expected: ExpectedPosition, prepared: PreparedCall
+) -> _Progress:
+    """Record the intent, call the tool, and ask its `reconcile` hook if the outcome is unknown."""
+    run, tool, token = prepared.run, prepared.tool, uuid.uuid4().hex
+    if prepared.call.has_result or prepared.call.answered:  # a sibling may be left
+        return Done()
     try:
-        described = await handle.describe(rpc_timeout=timedelta(seconds=5))
-    except RPCError:
-        raise Later("TemporalUnavailable", "Temporal did not say if the run goes on.") from None
-    return described.raw_description.workflow_extended_info.cancel_requested
-
-
-def _jobs(runtime: Runtime, run: Run, cue: Cue) -> list[_Job]:
-    agent, memory = runtime.agent(run), runtime.memories.of(run)
-    calls = [run.calls()[slot] for slot in cue.slots]
-    return [_Job(run, memory, agent, runtime.tool(run, call), call) for call in calls]
-
-
-async def _work(runtime: Runtime, cue: Cue, job: _Job) -> Pause | Report | Trigger | None:
-    """Attempt the call if its plan says so. Return any hold that the journal does not show."""
-    try:
-        if await job.tool.refresh():
-            return Trigger.STALE
+        if await tool.refresh():
+            runtime.agents.forget_versions()
+            return CHANGED
     except DefinitionError as error:
-        raise Park(Reason.DEFINITION_CHANGED, str(error), job.call) from None
-    values = await thaw(job.agent, job.tool, job.call)
-    token = uuid.uuid4().hex
-    begun = await _intend(runtime, cue, job, token)
-    if isinstance(begun, Pause | Trigger):
-        return begun
-    if isinstance(begun, Attempt):
-        ctx = runtime.context(job.run, job.memory, begun.key, begun.number)
-        values["ctx"] = replace(ctx, _writes=job.call.writes)
-        sending = _send(runtime, cue, job, token, values)
-        with during_attempt(job.run, begun):
-            sent = await (_uninterrupted(sending) if job.call.writes else sending)
-        if isinstance(sent, Report):
-            return sent
-        begun = sent
-    if begun is Next.UNKNOWN and job.tool.reconciler:
-        values["ctx"] = runtime.context(job.run, job.memory, key_of(job.call))
-        return await reconcile(runtime, cue, job.tool, job.policy, job.call.slot, values)
-    return None
+        raise Park(Reason.DEFINITION_CHANGED, str(error), prepared.call) from None
+    version = await tool_versions.compare(prepared.agent, tool, run, prepared.call)
+    held = partial(_of_another_version, prepared=prepared, version=version, token=token)
+    if not version.exact and (stopped := await runtime.update_at(expected, held)):
+        return stopped
+    inputs = HookInputs(dict(version.values or {}), run, prepared.history)
+    if run.state.config.undo_of:
+        inputs = await hook_inputs.of_undo(runtime, prepared)
+    progress: _Progress | Send = await _record_intent(runtime, expected, prepared, token)
+    if isinstance(progress, Send):
+        attempt, prepared = progress.attempt, _under(prepared, progress.attempt)
+        values = inputs.for_attempt(runtime, prepared.call, attempt.number)
+        with during_attempt(run, attempt):
+            sending = tool_calls.send(runtime, expected, prepared, token, values)
+            writes = prepared.call.writes
+            progress = await (tool_calls.uninterrupted(sending) if writes else sending)
+    if isinstance(progress, Done) and (progress.unknown or progress.poll) and tool.reconciler:
+        values, slot = inputs.for_attempt(runtime, prepared.call), prepared.call.slot
+        return await reconcile(runtime, expected, tool, prepared.policy, slot, values) or Done()
+    return progress
 
 
-async def _intend(
-    runtime: Runtime, cue: Cue, job: _Job, token: str
-) -> Attempt | Pause | Trigger | Next | None:
-    maybe_committed = False
+def _of_another_version(
+    run: RunTransaction, prepared: PreparedCall, version: Compatibility, token: str
+) -> ActivityResult | Recheck | None:
+    """What becomes of a call that another version of its tool froze. None lets it go on here."""
+    call = run.calls()[prepared.call.slot]
+    tool_versions.hand_over_frozen(run, prepared.agent, call, version)
+    if not version.conflict:
+        # No guard has seen it without the argument that this version lacks.
+        return CHANGED if version.drops and not attempt_rows.load(run, key_of(call)) else None
+    retries.take_over(run, key_of(call), token)
+    effects.settle(run, call)
+    if not attempts.in_doubt(run, call):
+        return CHANGED
+    if version.values is None:
+        park = tool_versions.changed(call, version.conflict)
+        return transitions.park(run, park.reason, park.details)
+    detail = (
+        f"The call to {call.tool} may or may not have been applied. Interlock cannot send it again "
+        f"or ask the reconcile hook, because a deploy has changed the tool's {version.conflict}. "
+        "Check the target, then resolve this dead letter."
+    )
+    return transitions.park(run, Reason.OUTCOME_UNKNOWN, DeadLetterDetails(detail, call))
 
-    def begin(run: Run) -> Attempt | Pause | Trigger | Next | None:
+
+async def _record_intent(
+    runtime: Runtime, expected: ExpectedPosition, prepared: PreparedCall, token: str
+) -> Intent:
+    maybe_committed: Attempt | None = None
+
+    def begin(run: RunTransaction) -> Intent:
         nonlocal maybe_committed
-        begun = _begin(run, job, token)
-        maybe_committed |= isinstance(begun, Attempt)
-        return begun
+        if isinstance(intent := intents.begin(run, prepared, token), Send):
+            maybe_committed = intent.attempt
+        return intent
 
-    async def promptly() -> Attempt | Pause | Trigger | Next | None:
+    async def promptly() -> Intent:
         for _ in range(3):
             asked = time.monotonic()
-            begun = await runtime.at(cue, begin)
-            if not isinstance(begun, Attempt) or time.monotonic() - asked < _PROMPT:
-                return begun
-        raise Later("JournalSlow", "Postgres is too slow to record an intent.")
+            intent = await runtime.update_at(expected, begin)
+            if not isinstance(intent, Send) or time.monotonic() - asked < _PROMPT:
+                return intent
+        raise RetryActivity("JournalSlow", "Postgres is too slow to record an attempt.")
 
     try:
-        return await attempting.through_gates(promptly)
+        return await retries.through_short_waits(promptly)
     except BaseException:
         if maybe_committed:  # only this worker knows that the tool was never called
-            runtime.in_background(_save(runtime, job, token, _UNSENT))
+            unsent = _under(prepared, maybe_committed)
+            runtime.in_background(tool_calls.save(runtime, unsent, token, _UNSENT))
         raise
 
 
-def _begin(run: Run, job: _Job, token: str) -> Attempt | Pause | Trigger | Next | None:
-    call, policy = run.calls()[job.call.slot], job.policy
-    key = key_of(call)
-    if mine := attempting.take_over(run, key, token):
-        return mine
-    if attempts.load(run, key):
-        ledger.settle(run, call)
-    elif call.effect != job.tool.policy.effect:  # a deploy came between the allow and the intent
-        return Trigger.STALE
-    if call.result is not None:
-        return None
-    if (move := attempting.next_move(run, key, policy)) is not Next.SEND:
-        return move
-    waited = (run.now - run.row.phase_at).total_seconds()
-    unguarded = run.state.batch and run.state.batch.unguarded
-    if (unguarded or waited > _ALLOW_HOLDS) and not attempts.in_doubt(run, call):
-        return Trigger.STALE
-    if not attempts.in_doubt(run, call) and not quotas.reserve(run, call):
-        return Trigger.STALE
-    if call.writes and not ledger.claim(run, call):
-        return Trigger.STALE
-    if pause := gates.enter(run, policy, job.agent.limits, call.tool, token):
-        ledger.settle(run, call)
-        return pause
-    return attempts.start(run, key, token, policy, activity.info().started_time, call)
+def _under(prepared: PreparedCall, attempt: Attempt) -> PreparedCall:
+    """An attempt may have begun under a new key."""
+    return replace(prepared, call=replace(prepared.call, key=attempt.key))
 
 
-async def _send(
-    runtime: Runtime, cue: Cue, job: _Job, token: str, values: dict[str, Any]
-) -> Next | Report | None:
-    try:
-        value = await job.tool.body(values, job.policy.timeout)
-    except Exception as error:
-        if isinstance(error, Overran):
-            error.running |= job.tool.threaded
-        move = await _save(runtime, job, token, faults.of_tool(error))
-        if isinstance(error, Overran) and job.call.writes:
-            runtime.in_background(_save_late(runtime, job, token, error.rest))
-        return move
-    # Outside the `try`: whatever is wrong with a result, the tool has run.
-    return await _save(runtime, job, token, job.tool.dump_result(value), cue)
-
-
-async def _save_late(runtime: Runtime, job: _Job, token: str, rest: "asyncio.Task[Any]") -> None:
-    await asyncio.wait([rest])
-    if not rest.cancelled():
-        error = rest.exception()
-        outcome = faults.of_tool(error) if error else job.tool.dump_result(rest.result())
-        await _save(runtime, job, token, outcome)
-
-
-async def _save(
-    runtime: Runtime, job: _Job, token: str, outcome: str | Fault, cue: Cue | None = None
-) -> Next | Report | None:
-    """With a `cue`, the result of a batch's only call also moves the run."""
-
-    def save(run: Run) -> Next | Report | None:
-        results.save(run, job.call, token, job.policy, outcome)
-        if isinstance(outcome, Fault):
-            return attempting.next_move(run, key_of(job.call), job.policy)
-        only = cue and len(cue.slots) == 1 and cue.matches(run.state)
-        if only and run.calls()[job.call.slot].result is not None:
-            return moves.advance(run, Outcome(trigger=Trigger.RETURNED))
-        return None
-
-    return await runtime.journal.update(run_id(), save, patience=math.inf)
-
-
-async def _uninterrupted(work: Coroutine[Any, Any, T]) -> T:
-    """A write that has begun is seen through a cancel, a reset and a shutdown."""
-    task = asyncio.create_task(work)
-    while not task.done():
-        with suppress(asyncio.CancelledError):
-            await asyncio.shield(task)
-    return task.result()
-
-
-def _conclude(
-    run: Run, jobs: list[_Job], holds: list[Pause | Report | Trigger | None]
-) -> Report | Later:
+def _end(
+    run: RunTransaction, batch: list[PreparedCall], progress: list[_Progress]
+) -> ActivityResult | RetryActivity:
     """Decided afresh from the journal, where a late outcome may have arrived meanwhile."""
-    if Trigger.STALE in holds:
-        going_round = (run.row.phase_at - run.row.progress_at).total_seconds()
-        if going_round > seconds(jobs[0].agent.limits.outage_wait):
-            detail = (
-                "The call kept waiting until its allow was stale, as long as outage_wait allows."
-            )
-            return moves.park(run, Reason.BLOCKED, Trouble(detail, run.calls()[jobs[0].call.slot]))
-        return moves.advance(run, Outcome(trigger=Trigger.STALE))
-    calls = [run.calls()[job.call.slot] for job in jobs]
+    calls, limits = [run.calls()[each.call.slot] for each in batch], batch[0].agent.limits
+    if recheck := next((each for each in progress if isinstance(each, Recheck)), None):
+        going_round = run.loaded.phase_at - run.loaded.progress_at
+        if going_round.total_seconds() <= seconds(limits.outage_wait):
+            return transitions.advance(run, Outcome(trigger=Trigger.STALE), why=recheck.why)
+        detail = (
+            "The call did not start within Limits.outage_wait, because it kept having to wait and "
+            "be checked again. Raise the tool's rate or concurrency limit, or add workers, then "
+            "retry the run."
+        )
+        return transitions.park(run, Reason.BLOCKED, DeadLetterDetails(detail, calls[0]))
     failed = [
-        (job, call, hold, attempting.next_move(run, key_of(call), job.policy))
-        for job, call, hold in zip(jobs, calls, holds, strict=True)
-        if call.result is None
+        (call, each.policy, made, retries.decide(run, key_of(call), each.policy))
+        for each, call, made in zip(batch, calls, progress, strict=True)
+        if not (call.has_result or call.answered)
     ]
-    for job, call, hold, move in failed:
-        if isinstance(hold, Pause):
-            return attempting.wait(run, hold, job.agent.limits, job.policy, call)
-        if isinstance(hold, Report) and move is Next.UNKNOWN:
-            return hold
-        if move in (Next.SEND, Next.BACK_OFF, Next.BUSY):
-            return attempting.again(run, key_of(call))
-    for job, call, _, move in failed:
-        if move is not Next.FEEDBACK:
-            return attempting.give_up(run, move, job.policy, call)
+    for call, policy, made, decision in failed:
+        # If `pending_for` has run out only just now, its `reconcile` hook is yet to be asked.
+        ran_out = decision is RetryDecision.UNKNOWN and isinstance(made, Done) and made.pending
+        if decision is RetryDecision.PENDING or ran_out:
+            return pending.wait(run, call)
+        if isinstance(made, PauseRow):
+            return waits.paused(run, made)
+        if isinstance(made, Wait):
+            return retries.wait(run, made, limits, policy, call)
+        if isinstance(made, ActivityResult) and decision is RetryDecision.UNKNOWN:
+            return made
+        if decision in (RetryDecision.SEND, RetryDecision.BACK_OFF, RetryDecision.BUSY):
+            return retries.retry(run, key_of(call))
+    for call, policy, _, decision in failed:
+        if decision is not RetryDecision.FEEDBACK:
+            return retries.park(run, decision, policy, call)
+    returned = any(call.has_result and not call.answered for call in calls)
+    return _report_refusals(run, [call for call, *_ in failed], returned)
 
+
+def _report_refusals(run: RunTransaction, refused: list[Call], returned: bool) -> ActivityResult:
+    """`returned` says that other calls of the batch have results."""
+    last = [attempt_rows.load(run, key_of(call))[-1] for call in refused]
+    for call, attempt in zip(refused, last, strict=True):
+        denial = _denial(attempt)
+        if run.state.config.undo_of:  # there is no model to tell
+            detail = (
+                f"The call to {call.tool} was rejected, so the write has not been undone. "
+                f"{denial.message}"
+            )
+            return transitions.park(run, Reason.TOOL_FAILED, DeadLetterDetails(detail, call))
+        if ABANDONED in (attempt.error or {}):
+            run.answer(call, denial.feedback(0))
+            return transitions.stop(run, "Abandoned", denial.message)
     rejections = Rejections(run)
-    for _, call, _, _ in failed:
-        rejections.of_call(call, _denial(attempts.load(run, key_of(call))[-1]))
-    return rejections.advance(Trigger.RETURNED if len(failed) < len(jobs) else Trigger.REJECTED)
+    for call, attempt in zip(refused, last, strict=True):
+        rejections.of_call(call, _denial(attempt))
+    return rejections.advance(Trigger.RETURNED if returned else Trigger.REJECTED)
 
 
 def _denial(attempt: Attempt) -> Denial:
     error = attempt.error or {}
-    if attempt.ending is Ending.REJECTED:
+    if attempt.ending is AttemptStatus.REJECTED:
         return Denial("tool_error", error["message"])
     return Denial("http_error", f"The request was rejected with HTTP {error['status']}.")

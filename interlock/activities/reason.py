@@ -1,40 +1,46 @@
 """Reasoning: one model call."""
 
-import asyncio
 import uuid
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from pydantic_ai.models import Model
 from temporalio import activity
 
-from interlock.activities import attempting, faults
-from interlock.activities.faults import Later, Park
-from interlock.activities.rejections import Rejections
-from interlock.activities.runtime import Runtime, run_id
-from interlock.activities.streaming import Draft
-from interlock.activities.validate import is_answer
-from interlock.agents import model, pricing
 from interlock.agents.agent import Agent
-from interlock.agents.model import Reply
-from interlock.core import compaction
-from interlock.core.attempts import Ending, Fault, Next, plan, rested
-from interlock.core.budget import Budget
-from interlock.core.machine import REPLY, Outcome, Reason, Trigger
-from interlock.core.payloads import OUTPUT_TOOL, Cue, Report
+from interlock.agents.failures import attempt_errors
+from interlock.agents.hooks import Overran, invoke
+from interlock.agents.models import files, pricing, request
+from interlock.agents.models.reply import Reply
+from interlock.contracts.machine import Outcome, Reason, Trigger
+from interlock.contracts.payloads import OUTPUT_TOOL, ActivityResult, ExpectedPosition
+from interlock.contracts.transcript import Proposal, Role
+from interlock.core import compaction, interruptions
+from interlock.core.attempts import (
+    Attempt,
+    AttemptError,
+    AttemptStatus,
+    RetryDecision,
+    Wait,
+    available_models,
+    plan,
+)
+from interlock.core.budget import Budget, BudgetShortfall
+from interlock.core.history import RunHistory
+from interlock.core.interruptions import DeadLetterDetails, Park, RetryActivity
 from interlock.core.policy import Policy, seconds
-from interlock.core.text import brief
-from interlock.core.transcript import Proposal, Role
 from interlock.guardrails import feedback
-from interlock.journal import attempts, budgets, gates, moves, summaries
-from interlock.journal.budgets import Exhausted
-from interlock.journal.dead_letters import Trouble
-from interlock.journal.gates import Pause
-from interlock.journal.memory import Memory
-from interlock.journal.run import Run, model_key
+from interlock.journal.stores import attempt_rows
+from interlock.journal.transaction import RunTransaction, model_key
+from interlock.runs import attempts, budgets, proposals, retries, summaries, throttling, transitions
+from interlock.runtime import early_checks
+from interlock.runtime.shared import Runtime, run_id
+from interlock.runtime.streaming import StreamedText
 from interlock.telemetry.context import during_attempt
+from interlock.text import brief
 
 _FLAWS = {
     "truncated": feedback.TRUNCATED,
@@ -44,164 +50,183 @@ _FLAWS = {
 
 
 @dataclass(frozen=True)
-class _Turn:
-    run: Run
+class _Request:
+    run: RunTransaction
     agent: Agent
-    memory: Memory
+    history: RunHistory
     instructions: str
     budgets: dict[str, Budget]
     policy: Policy  # of the model that is asked
     model: Model
 
 
-async def reason(runtime: Runtime, cue: Cue) -> Report:
-    token, instructions = uuid.uuid4().hex, await _instructions(runtime, cue)
-    turn = await attempting.through_gates(
-        lambda: runtime.at(cue, lambda run: _begin(runtime, run, token, instructions))
+async def reason(runtime: Runtime, expected: ExpectedPosition) -> ActivityResult:
+    token, instructions = uuid.uuid4().hex, await _instructions(runtime, expected)
+    asking = await retries.through_short_waits(
+        lambda: runtime.update_at(expected, lambda run: _begin(runtime, run, token, instructions))
     )
-    if isinstance(turn, Pause):
-        pause = turn
-        return await runtime.at(cue, lambda run: _wait(runtime.agent(run), run, pause))
-    if not isinstance(turn, _Turn):
-        return faults.unless_later(turn)
+    if isinstance(asking, Wait):
+        delay = asking
+        return await runtime.update_at(expected, lambda run: _wait(runtime.agent(run), run, delay))
+    if not isinstance(asking, _Request):
+        return interruptions.raise_if_retry(asking)
 
-    key = model_key(turn.run)
-    draft = Draft(key, token)
-    async with draft.published(runtime) if turn.run.state.terms.stream else nullcontext():
-        with during_attempt(turn.run, attempts.find(turn.run, key, token)):
-            outcome = await _ask(turn, draft)
+    key = model_key(asking.run)
+    streamed = StreamedText(key, token)
+    async with streamed.published(runtime) if asking.run.state.config.stream else nullcontext():
+        with during_attempt(asking.run, attempts.find(asking.run, key, token)):
+            outcome = await _ask(runtime, asking, streamed)
+    proposed = outcome.calls if isinstance(outcome, Reply) else []
+    sequel = await early_checks.of_reply(runtime, asking.run, asking.history, proposed)
 
-    def finish(run: Run) -> Report | Later:
-        draft.save(run)
-        return _finish(run, turn, key, token, outcome)
+    def finish(run: RunTransaction) -> ActivityResult | RetryActivity:
+        streamed.save(run)
+        report = _finish(run, asking, key, token, outcome)
+        return sequel(run, report) if isinstance(report, ActivityResult) else report
 
-    # Patient, because the reply has been paid for.
-    return faults.unless_later(await runtime.journal.update(run_id(), finish, patience=300))
+    # For long, because the reply has been paid for.
+    return interruptions.raise_if_retry(
+        await runtime.journal.update(run_id(), finish, retry_for=300)
+    )
 
 
-async def _instructions(runtime: Runtime, cue: Cue) -> str | None:
+async def _instructions(runtime: Runtime, expected: ExpectedPosition) -> str | None:
     """Call the function that builds them, if there is one. A budget needs their size."""
     if all(isinstance(agent.instructions, str) for agent in runtime.agents.values()):
         return None
-    run, agent, memory = await runtime.look(
-        cue, lambda run: (run, runtime.agent(run), runtime.memories.of(run))
+    run, agent, history = await runtime.read_at(
+        expected, lambda run: (run, runtime.agent(run), runtime.histories.of(run))
     )
     if isinstance(agent.instructions, str):
         return None
     try:
-        ctx = runtime.context(run, memory, run.row.idempotency_key)
+        ctx = runtime.context(run, history)
         built = await agent.instructions({"ctx": ctx}, seconds(agent.limits.hook_timeout))
         if not isinstance(built, str):
             raise TypeError(f"it returned {type(built).__name__}, not text")
     except Exception as error:
-        detail = "The function that builds the instructions failed."
-        raise Park(Reason.HOOK_FAILED, detail, error=faults.describe(error)) from None
+        detail = "The function that builds the instructions failed. Fix it, then retry the run."
+        raise Park(Reason.HOOK_FAILED, detail, error=attempt_errors.describe(error)) from None
     return built
 
 
 def _begin(
-    runtime: Runtime, run: Run, token: str, built: str | None
-) -> _Turn | Pause | Report | Later:
+    runtime: Runtime, run: RunTransaction, token: str, built: str | None
+) -> _Request | Wait | ActivityResult | RetryActivity:
     agent, key = runtime.agent(run), model_key(run)
     instructions = agent.instructions if isinstance(agent.instructions, str) else built or ""
-    memory, declared = runtime.memories.of(run), runtime.budgets(run)
+    history, declared = runtime.histories.of(run), runtime.budgets(run)
     routes = runtime.routes[agent.name]
-    if mine := attempting.take_over(run, key, token):
-        return _Turn(run, agent, memory, instructions, declared, *routes[mine.dependency or ""])
+    if mine := retries.take_over(run, key, token):
+        return _Request(run, agent, history, instructions, declared, *routes[mine.dependency or ""])
     if not (candidates := _candidates(run, agent, key)):
         return _after_failure(run, agent, key)
-    memory, estimate = _fit(run, agent, memory), None
+    history, estimate = _fit(run, agent, history), None
     if declared:
-        models, context = [m for _, m in routes.values()], run.get("context_tokens")
+        models, context = [m for _, m in routes.values()], run.row.context_tokens
         estimate = pricing.estimate(
-            agent, models, declared.values(), instructions, memory.window, context
+            agent, models, declared.values(), instructions, history.window, context
         )
         if short := budgets.check(run, declared, estimate):
-            return short if isinstance(short, Pause) else _over_budget(run, short)
-    pauses = []
+            return short if isinstance(short, Wait) else _over_budget(run, short)
+    delays = []
     for policy, chosen in (routes[name] for name in candidates):
-        if pause := gates.enter(run, policy, agent.limits, None, token):
-            pauses.append(pause)
+        if delay := throttling.admit(run, policy, agent.limits, None, token):
+            delays.append(delay)
             continue
+        dispatched_at = activity.info().started_time
+        attempt = attempts.start(run, key, token, policy, dispatched_at, None, agent.version)
         if estimate:
-            budgets.hold(run, declared, token, estimate, policy.timeout)
-        attempts.start(run, key, token, policy, activity.info().started_time, None)
+            budgets.hold(run, declared, attempt, estimate.holds)
         run.set(agent_version=agent.version, model=policy.dependency.removeprefix("model:"))
-        return _Turn(run, agent, memory, instructions, declared, policy, chosen)
-    return min(pauses, key=lambda pause: pause.seconds)
+        return _Request(run, agent, history, instructions, declared, policy, chosen)
+    return min(delays, key=lambda delay: delay.seconds)
 
 
-def _candidates(run: Run, agent: Agent, key: str) -> list[str]:
+def _candidates(run: RunTransaction, agent: Agent, key: str) -> list[str]:
     """The models that may be asked now. One's backoff does not hold up another."""
-    mine = [a for a in attempts.load(run, key) if a.generation == run.state.generation]
+    mine = [a for a in attempt_rows.load(run, key) if a.generation == run.state.generation]
     unhurried = [replace(attempt, retry_at=None) for attempt in mine]
-    if plan(agent.policy, unhurried, run.state.generation, run.now) is not Next.SEND:
+    if plan(agent.policy, unhurried, run.state.generation, run.now) is not RetryDecision.SEND:
         return []
-    return rested([policy.dependency for policy in agent.policies], mine, run.now)
+    return available_models([policy.dependency for policy in agent.policies], mine, run.now)
 
 
-def _fit(run: Run, agent: Agent, memory: Memory) -> Memory:
+def _fit(run: RunTransaction, agent: Agent, history: RunHistory) -> RunHistory:
     """Compact to half of the budget, so that it is not needed again at the next step."""
     if budget := agent.limits.max_context_tokens:
-        size = compaction.tokens(memory.window, run.row.context_tokens)
+        size = compaction.tokens(history.window, run.loaded.context_tokens)
         if size > budget:
-            return summaries.compact(run, memory, budget / 2 / size, "max_context_tokens") or memory
-    return memory
+            return (
+                summaries.compact(run, history, budget / 2 / size, "max_context_tokens") or history
+            )
+    return history
 
 
-def _over_budget(run: Run, short: Exhausted) -> Report:
-    detail = f"The {short.budget} for {short.measure} is {short.limit}, and {short.spent} is spent."
+def _over_budget(run: RunTransaction, short: BudgetShortfall) -> ActivityResult:
+    detail = (
+        f"The run has reached its {short.budget} for {short.measure}: {short.spent} of "
+        f"{short.limit} is spent."
+    )
     if short.measure != "seconds":
         detail += f" The next model call may need {short.needs}."
-    return moves.park(run, Reason.LIMIT_REACHED, Trouble(detail, budget=short))
+    return transitions.park(run, Reason.LIMIT_REACHED, DeadLetterDetails(detail, budget=short))
 
 
-def _wait(agent: Agent, run: Run, pause: Pause) -> Report:
-    return attempting.wait(run, pause, agent.limits, agent.policy, None)
+def _wait(agent: Agent, run: RunTransaction, delay: Wait) -> ActivityResult:
+    return retries.wait(run, delay, agent.limits, agent.policy, None)
 
 
-async def _ask(turn: _Turn, draft: Draft) -> Reply | Fault:
-    agent, memory = turn.agent, turn.memory
-    offered = agent.tools_for(turn.run.principal, memory.excerpted)
-    on_text = draft.add if turn.run.state.terms.stream else None
+async def _ask(runtime: Runtime, asking: _Request, streamed: StreamedText) -> Reply | AttemptError:
+    agent, history = asking.agent, asking.history
+    offered = agent.tools_for(asking.run.principal, history.excerpted)
+    on_text = streamed.add if asking.run.state.config.stream else None
+    ask = partial(
+        request.ask, asking.model, agent, offered, asking.instructions, history.window, on_text
+    )
+    name, loop = f"The model of agent `{agent.name}`", runtime.loop_of(asking.model)
     try:
-        async with asyncio.timeout(turn.policy.timeout) as limit:
-            return await model.ask(
-                turn.model, agent, offered, turn.instructions, memory.window, on_text
-            )
+        reply: Reply = await invoke(ask, asking.policy.timeout, name, on=loop)
     except Exception as error:
-        fault = faults.of_model(error)
-        return replace(fault, ending=Ending.TIMEOUT) if limit.expired() else fault
+        fault = files.explained(request.attempt_error(error), history.window)
+        return replace(fault, ending=AttemptStatus.TIMEOUT) if isinstance(error, Overran) else fault
+    return reply
 
 
-def _finish(run: Run, turn: _Turn, key: str, token: str, outcome: Reply | Fault) -> Report | Later:
-    agent, attempt = turn.agent, attempts.find(run, key, token)
+def _finish(
+    run: RunTransaction, asking: _Request, key: str, token: str, outcome: Reply | AttemptError
+) -> ActivityResult | RetryActivity:
+    agent, attempt = asking.agent, attempts.find(run, key, token)
     if attempt is None or attempt.ending is not None:
         # Saved by a commit whose acknowledgement was lost, or fenced off: a stalled worker's
         # reply is counted for its tokens, and never used.
-        if attempt and attempt.ending is Ending.LOST and isinstance(outcome, Reply):
-            attempts.succeed(run, attempt, _bill(run, turn, token, outcome))
-        return Report(state=run.state)
-    if isinstance(outcome, Fault):
-        if turn.budgets:
-            # A provider may bill a request that we gave up on, but not one that it failed.
-            free = {"tokens": Decimal(0), "cost": Decimal(0)}
-            budgets.settle(run, token, {} if outcome.ending is Ending.TIMEOUT else free)
-        outage = gates.leave(run, turn.policy, attempt, outcome.ending, outcome.retry_after)
-        too_long = outcome.ending is Ending.TOO_LONG
+        if attempt and attempt.ending is AttemptStatus.LOST and isinstance(outcome, Reply):
+            attempts.succeed(run, attempt, _bill(run, asking, attempt, outcome))
+        return ActivityResult(state=run.state)
+    if isinstance(outcome, AttemptError):
+        # A provider may bill a request that we gave up on, but not one that it failed.
+        free = {"tokens": Decimal(0), "cost": Decimal(0)}
+        used = {} if outcome.ending is AttemptStatus.TIMEOUT else free
+        budgets.settle(run, asking.budgets, attempt, used)
+        outage = throttling.report(run, asking.policy, attempt, outcome)
+        too_long = outcome.ending is AttemptStatus.TOO_LONG
         # It uses no attempt: halving the turns is a bound of its own.
-        compacted = too_long and summaries.compact(run, turn.memory, 0.5, "context_length_error")
-        fault = replace(outcome, ending=Ending.BROKEN) if too_long and not compacted else outcome
-        attempts.fail(run, attempt, fault, turn.policy, counted=not (outage or compacted))
+        compacted = too_long and summaries.compact(run, asking.history, 0.5, "context_length_error")
+        fault = (
+            replace(outcome, ending=AttemptStatus.BROKEN) if too_long and not compacted else outcome
+        )
+        attempts.fail(run, attempt, fault, asking.policy, counted=not (outage or compacted))
         return _after_failure(run, agent, key)
 
-    billed = _bill(run, turn, token, outcome)
+    billed = _bill(run, asking, attempt, outcome)
     run.set(context_tokens=outcome.measured * (outcome.input_tokens + outcome.output_tokens))
-    gates.leave(run, turn.policy, attempt, Ending.OK)
+    throttling.report(run, asking.policy, attempt)
+    for call in outcome.calls:  # first, since one call may repeat another's sensitive value
+        run.mask.learn(call.tool, call.raw)
     said = {
         "text": brief(run.mask.words(outcome.text), 16_000),
         "calls": [
-            {"tool": call.tool, "arguments": brief(run.mask.words(call.raw), 16_000)}
+            {"tool": call.tool, "arguments": brief(run.mask.unchecked(call.tool, call.raw), 16_000)}
             for call in outcome.calls
         ],
         "flaw": outcome.flaw,
@@ -210,44 +235,44 @@ def _finish(run: Run, turn: _Turn, key: str, token: str, outcome: Reply | Fault)
     return _take(run, agent, outcome)
 
 
-def _bill(run: Run, turn: _Turn, token: str, reply: Reply) -> dict[str, Any]:
+def _bill(run: RunTransaction, asking: _Request, attempt: Attempt, reply: Reply) -> dict[str, Any]:
     """Count a reply's usage, and return it for its event."""
     used = {"tokens": Decimal(reply.input_tokens + reply.output_tokens)} if reply.measured else {}
     if reply.cost is not None:
         used["cost"] = reply.cost
-    if turn.budgets:
-        budgets.settle(run, token, used)
-    run.set(cost=None if None in (reply.cost, run.row.cost) else run.row.cost + reply.cost)
-    return _usage(reply) | {"cost": None if reply.cost is None else float(reply.cost)}
+    budgets.settle(run, asking.budgets, attempt, used)
+    spent = run.loaded.cost
+    run.set(cost=None if reply.cost is None or spent is None else spent + reply.cost)
+    cost = None if reply.cost is None else float(reply.cost)
+    return _usage(reply) | {"cost": cost, "version": asking.agent.version}
 
 
-def _after_failure(run: Run, agent: Agent, key: str) -> Report | Later:
+def _after_failure(run: RunTransaction, agent: Agent, key: str) -> ActivityResult | RetryActivity:
     if _candidates(run, agent, key):
-        return attempting.again(run, key, at_once=True)
-    move = attempting.next_move(run, key, agent.policy)
-    if move in (Next.SEND, Next.BACK_OFF, Next.BUSY):
-        return attempting.again(run, key)
-    return attempting.give_up(run, move, agent.policy, None)
+        return retries.retry(run, key, at_once=True)
+    move = retries.decide(run, key, agent.policy)
+    if move in (RetryDecision.SEND, RetryDecision.BACK_OFF, RetryDecision.BUSY):
+        return retries.retry(run, key)
+    return retries.park(run, move, agent.policy, None)
 
 
-def _take(run: Run, agent: Agent, reply: Reply) -> Report:
+def _take(run: RunTransaction, agent: Agent, reply: Reply) -> ActivityResult:
     if reply.flaw == "refused":
         # Kept out of the transcript, so that a redrive asks the same question again.
         outcome = Outcome(trigger=Trigger.PARKED, reason=Reason.MODEL_REFUSED).model_copy(
             update=_usage(reply)
         )
-        trouble = Trouble("The model, or its provider's filter, refused to answer.")
-        return moves.advance(run, outcome, trouble)
+        details = DeadLetterDetails(
+            "The model, or its provider's filter, refused to answer. A retry sends the same "
+            "request, unless you change the instructions or the model first."
+        )
+        return transitions.advance(run, outcome, details)
 
-    rejections = Rejections(run, run.state.step + 1)
-    run.say(Role.MODEL, reply.stored)
+    run.add_entry(Role.MODEL, reply.stored)
     if reply.flaw:
-        calls = run.propose(reply.calls)
-        rejections.of_reply(REPLY, _FLAWS[reply.flaw], calls)
-        return rejections.advance(Trigger.MALFORMED, calls, **_usage(reply))
-    calls = run.propose(reply.calls or [Proposal(OUTPUT_TOOL, reply.text, None)])
-    trigger = Trigger.ANSWERED if is_answer(agent, calls) else Trigger.PROPOSED
-    return rejections.advance(trigger, calls, **_usage(reply))
+        return proposals.reject(run, reply.calls, _FLAWS[reply.flaw], **_usage(reply))
+    proposed = reply.calls or [Proposal(OUTPUT_TOOL, reply.text, None)]
+    return proposals.accept(run, agent, proposed, **_usage(reply))
 
 
 def _usage(reply: Reply) -> dict[str, int]:

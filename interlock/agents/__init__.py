@@ -1,1 +1,4 @@
-"""What users write: agents, tools and hooks. Only activities run any of it."""
+"""What a user defines: `Agent`, its hooks and its version.
+
+It imports `isolation` and the pure packages, and nothing of the journal.
+"""

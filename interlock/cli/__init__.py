@@ -1,23 +1,33 @@
 """The `interlock` command. Its modules import the runtime late, so that `--help` is quick."""
 
+import gc
 import sys
 
 import typer
 
 from interlock.cli import (
     approvals,
+    attachments,
     audit,
     backtest,
+    calls,
+    dev,
     dlq,
     doctor,
+    effects,
+    gateways,
+    init,
+    pausing,
     processes,
     runs,
+    sending,
     serve,
     stats,
+    status,
     watch,
 )
 from interlock.cli.output import complain
-from interlock.core.errors import InterlockError, RunParked
+from interlock.errors import InterlockError, RunParked
 
 app = typer.Typer(
     help="Run LLM agents that change things that matter.",
@@ -28,11 +38,20 @@ app = typer.Typer(
 )
 for command in (
     processes.demo,
-    processes.dev,
+    init.init,
+    dev.dev,
     processes.worker,
     processes.migrate,
     doctor.doctor,
-    runs.run,
+    status.status,
+    sending.run,
+    gateways.call,
+    gateways.tools,
+    gateways.add_message,
+    gateways.mcp,
+    pausing.pause,
+    pausing.resume,
+    pausing.pauses,
     runs.replay,
     backtest.backtest,
     stats.stats,
@@ -43,11 +62,15 @@ for command in (
     app.command()(command)
 app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.app, name="approvals")
+app.add_typer(calls.app, name="calls")
+app.add_typer(effects.app, name="effects")
+app.add_typer(attachments.app, name="attachments")
 app.add_typer(dlq.app, name="dlq")
 app.add_typer(audit.app, name="audit")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(50_000)  # importing makes that many objects, and next to no garbage
     try:
         app(arguments, prog_name="interlock")
     except InterlockError as error:

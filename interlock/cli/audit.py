@@ -14,7 +14,7 @@ import typer
 from interlock.cli import output
 from interlock.cli.given import read_period
 from interlock.cli.shared import AgentFilter, Json, TenantFilter, with_client
-from interlock.core.errors import Refused
+from interlock.errors import Refused
 
 if TYPE_CHECKING:
     from interlock.client import AuditReport, Client
@@ -35,13 +35,20 @@ class Format(StrEnum):
 
 @app.command()
 def verify(
-    run_id: Annotated[str | None, typer.Argument(metavar="[RUN]", help="Default: all.")] = None,
+    run_id: Annotated[
+        str | None,
+        typer.Argument(metavar="[RUN]", help="The run to check. The default is all runs."),
+    ] = None,
     retention: Annotated[
-        str | None, typer.Option(help="Also find runs pruned sooner than this, such as 90d.")
+        str | None,
+        typer.Option(help="Also report runs that were pruned before this age, such as 90d."),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Check events against their hashes and Temporal's history. Exits with 1 on a finding."""
+    """Check events against their hashes and Temporal's history.
+
+    It exits with 1 if it finds something wrong.
+    """
     period = None if retention is None else read_period(retention, "--retention")
     report = with_client(lambda client: client.audit.verify(run_id, retention=period))
     if as_json:
@@ -52,13 +59,45 @@ def verify(
 
 
 @app.command()
+def recover(as_json: Json = False) -> None:
+    """Stop the runs of which a restored journal has lost steps."""
+    found = with_client(lambda client: client.audit.recover())
+    if as_json:
+        output.print_json(found)
+    elif found:
+        rows = [(each.run_id, each.phase, str(each.claims)) for each in found]
+        output.print_table(("run", "phase", "claims"), rows)
+        print("These runs may have made writes that the journal lacks. Check their targets.")
+    else:
+        print("The journal has every step that Temporal knows of.")
+
+
+@app.command()
+def versions(agent: AgentFilter = None, as_json: Json = False) -> None:
+    """List the agent versions that events name.
+
+    With --json, it also prints each version's model, instructions, tools and guards.
+    """
+    found = with_client(lambda client: client.audit.versions(agent))
+    if as_json:
+        output.print_json(found)
+    else:
+        rows = [(each.agent, each.version, f"{each.seen_at:%Y-%m-%d %H:%M %Z}") for each in found]
+        output.print_table(("agent", "version", "last served"), rows)
+
+
+@app.command()
 def export(
-    format: Annotated[Format, typer.Option(help="JSON Lines or CSV.")] = Format.JSONL,
-    run: Annotated[str | None, typer.Option(help="Only those of this run.")] = None,
+    format: Annotated[
+        Format, typer.Option(help="Whether to print JSON Lines or CSV.")
+    ] = Format.JSONL,
+    run: Annotated[str | None, typer.Option(help="Include only this run.")] = None,
     agent: AgentFilter = None,
     tenant: TenantFilter = None,
-    since: Annotated[str | None, typer.Option(help=f"From {_MOMENT}. UTC unless stated.")] = None,
-    until: Annotated[str | None, typer.Option(help="Up to, and without, this moment.")] = None,
+    since: Annotated[
+        str | None, typer.Option(help=f"Begin at {_MOMENT}. The default zone is UTC.")
+    ] = None,
+    until: Annotated[str | None, typer.Option(help="End just before this time.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array.")] = False,
 ) -> None:
     """Print events, by run and then in order, with their hashes."""
@@ -78,12 +117,20 @@ def export(
 
 def prune(
     older_than: Annotated[
-        str, typer.Option(metavar="DURATION", help="Since a run's last event, such as 90d.")
+        str,
+        typer.Option(
+            metavar="DURATION", help="The least time since a run's last event, such as 90d."
+        ),
     ],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Count the runs, and delete nothing.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Remove the events and transcripts of old, ended runs. No write can happen twice for it."""
+    """Delete the events and transcripts of old, ended runs.
+
+    The identity of each `once_per` write is kept, so pruning cannot make it happen twice.
+    """
     period = read_period(older_than, "--older-than")
     done = with_client(lambda client: client.audit.prune(period, dry_run=dry_run))
     if as_json:
@@ -95,8 +142,8 @@ def prune(
     )
     if done.spared:
         output.say(
-            f"{'Would spare' if dry_run else 'Spared'} {_count(done.spared, 'old run')}: "
-            "open, or with an open dead letter or an unresolved write."
+            f"{'Would keep' if dry_run else 'Kept'} {_count(done.spared, 'old run')}: not ended, "
+            "or with an open dead letter or an unresolved write."
         )
 
 
@@ -111,16 +158,20 @@ def _print_verification(report: "AuditReport") -> None:
     )
     if report.forgotten:
         output.say(
-            f"Temporal has forgotten {_count(report.forgotten, 'run')}, which could only be "
-            "checked internally: a wholly rewritten chain would not show."
+            f"Temporal no longer has the history of {_count(report.forgotten, 'run')}, which could "
+            "only be checked against the journal's own hashes. If all of a run's events were "
+            "rewritten, that would not show."
         )
     if report.unwitnessed:
         output.say(
-            f"{_count(report.unwitnessed, 'event')} came after the last head in Temporal, "
-            "and could only be checked internally."
+            f"{_count(report.unwitnessed, 'event')} came after the last hash that Temporal "
+            "recorded, and could only be checked against the journal's own hashes."
         )
     if report.pruned:
-        output.say(f"Only a tombstone is left of {_count(report.pruned, 'pruned run')}.")
+        output.say(
+            f"The events of {_count(report.pruned, 'pruned run')} were deleted, and could not be "
+            "checked."
+        )
 
 
 async def _write_lines(events: Events) -> None:
@@ -137,7 +188,7 @@ async def _write_array(events: Events) -> None:
 
 
 async def _write_csv(events: Events) -> None:
-    from interlock.journal.audit import EXPORTED
+    from interlock.journal.queries.audit import EXPORTED
 
     event = await anext(events, None)  # a refusal comes before anything is printed
     writer = csv.writer(sys.stdout, quoting=csv.QUOTE_ALL, lineterminator="\n")
@@ -167,7 +218,7 @@ def _moment(text: str | None, option: str) -> datetime | None:
             return datetime.now(UTC) - read_period(text, option)
         moment = datetime.fromisoformat(text)
     except ValueError:
-        raise Refused(f"{option} is a moment, such as {_MOMENT}.") from None
+        raise Refused(f"{option} must be a time, such as {_MOMENT}.") from None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 

@@ -7,18 +7,30 @@ import typer
 from interlock.cli import output
 from interlock.cli.given import read_period
 from interlock.cli.shared import App, Json, with_client
-from interlock.core.errors import InterlockError
+from interlock.errors import InterlockError
 
 
 def backtest(
     app: App,
-    run: Annotated[list[str] | None, typer.Option(help="Only this run.")] = None,
-    since: Annotated[str | None, typer.Option(help="Only runs this recent, such as 7d.")] = None,
-    limit: Annotated[int, typer.Option(min=1, max=10**9, help="The latest so many runs.")] = 1000,
-    check: Annotated[bool, typer.Option("--check", help="Exit with 1 on a change.")] = False,
+    run: Annotated[list[str] | None, typer.Option(help="Check only this run.")] = None,
+    since: Annotated[
+        str | None, typer.Option(help="Check only runs this recent, such as 7d.")
+    ] = None,
+    limit: Annotated[
+        int, typer.Option(min=1, max=10**9, help="How many of the latest runs to check.")
+    ] = 1000,
+    check: Annotated[
+        bool,
+        typer.Option(
+            "--check", help="Exit with 1 if a verdict would change, or if there is no run to check."
+        ),
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """List the recorded verdicts that today's guardrails would change. Calls no model or tool."""
+    """List the recorded verdicts that APP's guards would change.
+
+    It calls no model and no tool.
+    """
     from interlock.app import load_agents
 
     period = None if since is None else read_period(since, "--since")
@@ -29,8 +41,8 @@ def backtest(
     if check and not report.runs:  # or a check on the wrong journal would pass for ever
         names = ", ".join(agent.name for agent in agents)
         raise InterlockError(
-            f"Nothing was checked: the journal has no such runs of {names}. "
-            "Look at INTERLOCK_DATABASE_URL and --since."
+            f"Nothing was checked: the journal has no such runs of {names}. Check "
+            "INTERLOCK_DATABASE_URL and --since."
         )
     if as_json:
         output.print_json(report.changes)

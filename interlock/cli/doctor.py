@@ -6,7 +6,7 @@ import typer
 
 from interlock.cli import output
 from interlock.cli.shared import APP, Json, with_client
-from interlock.core.errors import InterlockError
+from interlock.errors import InterlockError
 
 _STYLES = {"ok": "green", "failed": "red", "skipped": "dim"}
 
@@ -14,7 +14,11 @@ _STYLES = {"ok": "green", "failed": "red", "skipped": "dim"}
 def doctor(
     app: Annotated[str | None, typer.Argument(help=APP)] = None, as_json: Json = False
 ) -> None:
-    """Check Temporal, the journal, the workers and APP's models. Exits with 1 if one fails."""
+    """Check Temporal, the journal, the workers and APP's models.
+
+    It names the fix for each check that fails, and then exits with 1. It checks the models'
+    settings and calls no model, so a wrong API key shows only once a run has parked on it.
+    """
     from interlock.app import load_agents
     from interlock.client import Check
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -10,8 +11,11 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-# Control characters but for the line feed and the tab, bidirectional overrides, lone surrogates.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters but for the line feed and the tab, bidirectional overrides, lone surrogates,
+# and spaces of no width, which make two ids look alike.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
+)
 
 
 def safe(text: str) -> str:
@@ -48,6 +52,20 @@ def print_done(run_id: str, action: str, consequence: str, as_json: bool) -> Non
         print_json({"run_id": run_id, "action": action})
     else:
         say(f"Run {one_line(run_id)}: {action} accepted. {consequence}".strip())
+
+
+def print_undoing(run_id: str, action: str, undo: str | None, as_json: bool) -> None:
+    """`undo` is the run that undoes this one's writes."""
+    if as_json:
+        print_json({"run_id": run_id, "action": action, "undo": undo})
+    else:
+        follow = f"Run {one_line(undo)} will undo its writes. See: {command('runs show', run_id)}"
+        print_done(run_id, action, follow, as_json)
+
+
+def command(name: str, *arguments: str) -> str:
+    """One that can be pasted into a shell."""
+    return one_line(f"interlock {name} {shlex.join(arguments)}")
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

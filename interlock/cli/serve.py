@@ -2,8 +2,7 @@
 
 import logging
 import os
-from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,12 +11,12 @@ import typer
 
 from interlock.cli import output
 from interlock.cli.shared import Json, run_quietly
-from interlock.core.errors import InterlockError, MissingExtra
+from interlock.errors import InterlockError, MissingExtra
 
 if TYPE_CHECKING:
     from socket import socket
 
-    from interlock.console.tokens import Caller, Token
+    from interlock.console.tokens import Access
     from interlock.settings import Servers
 
 _HOST, _PORT = "127.0.0.1", 8234
@@ -26,30 +25,44 @@ _NO_EXTRA = MissingExtra("The console", "console")
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="Any but loopback needs --tokens.")] = _HOST,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = _PORT,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any but loopback needs --tokens.")
+    ] = _HOST,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port to listen on. 0 picks a free one.")
+    ] = _PORT,
     tokens: Annotated[
-        Path | None, typer.Option(envvar=_TOKENS, metavar="FILE", help="The file of tokens.")
+        Path | None,
+        typer.Option(
+            envvar=_TOKENS, metavar="FILE", help="The file of the tokens that may call the API."
+        ),
     ] = None,
     temporal_ui: Annotated[
-        str | None, typer.Option(envvar="INTERLOCK_TEMPORAL_UI", metavar="URL", help="For links.")
+        str | None,
+        typer.Option(
+            envvar="INTERLOCK_TEMPORAL_UI",
+            metavar="URL",
+            help="The URL of Temporal's UI, for the console's links.",
+        ),
     ] = None,
     add_token: Annotated[
         str | None, typer.Option(metavar="NAME", help="Add a token to the file, print it and exit.")
     ] = None,
     role: Annotated[
-        list[str] | None, typer.Option(help="Of the new token: view, start, approve or operate.")
+        list[str] | None,
+        typer.Option(help="The new token's role: view, start, approve, operate, deliver or call."),
     ] = None,
     tenant: Annotated[str | None, typer.Option(help="The new token's only tenant.")] = None,
     all_tenants: Annotated[
-        bool, typer.Option("--all-tenants", help="The new token sees every tenant.")
+        bool, typer.Option("--all-tenants", help="Let the new token see every tenant.")
     ] = False,
     scope: Annotated[
-        list[str] | None, typer.Option(help="Of runs started with the new token, or with none.")
+        list[str] | None,
+        typer.Option(help="A scope of runs started with the new token, or with no token."),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Serve the HTTP API and the web console."""
+    """Serve the HTTP API, the web console, and each gateway as an MCP server."""
     if add_token is not None:
         from interlock.console.tokens import add_token as add
 
@@ -65,13 +78,13 @@ def serve(
     if role or tenant is not None or all_tenants or (scope and tokens):
         raise InterlockError("--role, --tenant and --scope describe a token: add --add-token NAME.")
     if temporal_ui and not temporal_ui.startswith(("http://", "https://")):
-        raise InterlockError("--temporal-ui is a URL that begins with http:// or https://.")
+        raise InterlockError("--temporal-ui must be a URL that begins with http:// or https://.")
     if not _installed():
         raise _NO_EXTRA
 
     from interlock.console.server import listen
     from interlock.settings import find_servers, read_settings
-    from interlock.worker import stop_event
+    from interlock.worker.process import stop_event
 
     access = _access(tokens, scope or [])
 
@@ -89,19 +102,26 @@ def serve(
     run_quietly(run())
 
 
-async def open_console(exits: AsyncExitStack, servers: "Servers") -> str:
+async def open_console(exits: AsyncExitStack, servers: "Servers", port: int | None) -> str:
     """For `interlock dev`. Return the console's URL, or why there is none."""
     if not _installed():
         return str(_NO_EXTRA)
 
     from interlock.console.server import listen
+    from interlock.settings import STACK_FOLDER
 
     file = os.environ.get(_TOKENS)
     access = _access(Path(file) if file else None, [])
+    kept, last = Path(STACK_FOLDER, "console-port"), _PORT
+    with suppress(OSError, ValueError):  # there has been none yet
+        last = int(kept.read_text())
     try:
-        listener = listen(_HOST, _PORT, access)
-    except InterlockError:  # another folder's console has the port
+        listener = listen(_HOST, last if port is None else port, access)
+    except InterlockError:  # another folder's console may have the port
+        if port is not None:
+            raise
         listener = listen(_HOST, 0, access)
+    kept.write_text(str(listener.getsockname()[1]))
     return await _open(exits, exits.enter_context(listener), servers, access, None)
 
 
@@ -109,7 +129,7 @@ async def _open(
     exits: AsyncExitStack,
     listener: "socket",
     servers: "Servers",
-    access: "Sequence[Token] | Caller",
+    access: "Access",
     ui_url: str | None,
 ) -> str:
     from temporalio.envconfig import ClientConfig
@@ -130,10 +150,10 @@ async def _open(
     return await exits.enter_async_context(serving(listener, client, access, ui))
 
 
-def _access(file: Path | None, scopes: list[str]) -> "Sequence[Token] | Caller":
-    from interlock.console.tokens import local_caller, read_tokens
+def _access(file: Path | None, scopes: list[str]) -> "Access":
+    from interlock.console.tokens import TokenFile, local_caller
 
-    return read_tokens(file) if file else local_caller(scopes)
+    return TokenFile(file) if file else local_caller(scopes)
 
 
 def _installed() -> bool:

@@ -2,23 +2,36 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 if TYPE_CHECKING:
     from interlock.client import Client
+    from interlock.journal.tables import Connection
 
 T = TypeVar("T")
 
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id.")]
-APP = "A Python file or module, optionally with :name."
+APP = "The Python file or module that defines your agents, optionally followed by :name."
 App = Annotated[str, typer.Argument(help=APP)]
-By = Annotated[str | None, typer.Option(help="Who decides, for the audit. Default: your login.")]
-Why = Annotated[str, typer.Option(help="Why, for the audit.")]
-TenantFilter = Annotated[str | None, typer.Option(help="Only those of this tenant.")]
-AgentFilter = Annotated[str | None, typer.Option(help="Only those of this agent.")]
+By = Annotated[
+    str | None,
+    typer.Option(help="Who decides, for the audit trail. The default is your login name."),
+]
+Why = Annotated[str, typer.Option(help="Your reason, for the audit trail.")]
+Undo = Annotated[bool, typer.Option("--undo", help="Undo the run's writes once it has ended.")]
+Full = Annotated[bool, typer.Option("--full", help="Print long values without cutting them.")]
+Scopes = Annotated[list[str] | None, typer.Option(help="A scope that the principal has.")]
+PrincipalId = Annotated[
+    str, typer.Option(help="The id of the principal, on whose behalf the run acts.")
+]
+Tenant = Annotated[str, typer.Option(help="The principal's tenant.")]
+TenantFilter = Annotated[str | None, typer.Option(help="Include only this tenant.")]
+ToolFilter = Annotated[str | None, typer.Option(help="Include only this tool.")]
+AgentFilter = Annotated[str | None, typer.Option(help="Include only this agent.")]
 
 
 def with_client(work: Callable[["Client"], Awaitable[T]]) -> T:
@@ -29,6 +42,20 @@ def with_client(work: Callable[["Client"], Awaitable[T]]) -> T:
             return await work(client)
 
     return run_quietly(run())
+
+
+def from_journal(query: Callable[["Connection"], T]) -> T:
+    """For a command that needs no Temporal, whose SDK takes longer to import than all the rest."""
+    from interlock.journal.database import Journal
+    from interlock.settings import find_servers, read_settings
+
+    async def run() -> T:
+        async with AsyncExitStack() as exits:
+            journal = Journal((await find_servers(read_settings(), exits)).database_url)
+            exits.push_async_callback(journal.close)
+            return await journal.transact(query)
+
+    return asyncio.run(run())
 
 
 def run_quietly(work: Coroutine[Any, Any, T]) -> T:

@@ -7,26 +7,31 @@ import typer
 from interlock.cli import output
 from interlock.cli.given import read_period
 from interlock.cli.shared import AgentFilter, Json, TenantFilter, with_client
-from interlock.core.errors import Refused
+from interlock.errors import Refused
 
 if TYPE_CHECKING:
     from interlock.client import Client
-    from interlock.core.stats import AgentStats, Comparison, Side, Spread, StatsReport
+    from interlock.stats.reports import AgentStats, Comparison, Side, Spread, StatsReport
 
 
 def stats(
     agent: AgentFilter = None,
     tenant: TenantFilter = None,
-    version: Annotated[str | None, typer.Option(help="Only this agent version.")] = None,
-    since: Annotated[str, typer.Option(help="The period, such as 15m, 6h or 30d.")] = "24h",
+    version: Annotated[
+        str | None, typer.Option(help="Include only this version of the agent.")
+    ] = None,
+    since: Annotated[
+        str, typer.Option(help="The period to report on, such as 15m, 6h or 30d.")
+    ] = "24h",
     drift: Annotated[
         bool, typer.Option("--drift", help="Compare the period with the baseline before it.")
     ] = False,
     baseline: Annotated[
-        str | None, typer.Option(help="How long the baseline is. Default: 7d.")
+        str | None, typer.Option(help="How long the baseline is. The default is 7d.")
     ] = None,
     by_version: Annotated[
-        bool, typer.Option("--by-version", help="Compare the newest version with the last.")
+        bool,
+        typer.Option("--by-version", help="Compare the newest version with the one before it."),
     ] = False,
     before: Annotated[str | None, typer.Option(help="The older version to compare.")] = None,
     after: Annotated[str | None, typer.Option(help="The newer version to compare.")] = None,
@@ -35,7 +40,10 @@ def stats(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Show latency, bottlenecks, denials, tokens and cost, or test for drift."""
+    """Show statistics of agents, or test them for drift.
+
+    The statistics cover latency, bottlenecks, denials, tokens and cost.
+    """
     period, earlier = read_period(since, "--since"), read_period(baseline or "7d", "--baseline")
     named = before is not None or after is not None
     if named and agent is None:
@@ -111,7 +119,7 @@ def _print_summary(agent: "AgentStats") -> None:
 
 
 def _print_phases(agent: "AgentStats") -> None:
-    from interlock.core.machine import WORKING
+    from interlock.contracts.machine import WORKING
 
     spent = agent.totals.phase_seconds
     work = sum(spent[phase] for phase in WORKING) or 1
@@ -151,7 +159,7 @@ def _print_tools(agent: "AgentStats") -> None:
 
 
 def _print_comparisons(found: list["Comparison"], by_version: bool) -> None:
-    from interlock.core.drift import MIN_RUNS
+    from interlock.stats.drift import MIN_RUNS
 
     def describe(side: "Side") -> str:
         if by_version:

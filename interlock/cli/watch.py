@@ -14,19 +14,20 @@ if TYPE_CHECKING:
 
 def watch(
     run: Annotated[
-        str | None, typer.Argument(help="One run, from its start to its end. Default: all runs.")
+        str | None,
+        typer.Argument(help="The run to show from its start to its end. The default is all runs."),
     ] = None,
     agent: AgentFilter = None,
     tenant: TenantFilter = None,
     cursor: Annotated[str | None, typer.Option(help="Resume after this cursor.")] = None,
     everything: Annotated[
-        bool, typer.Option("--all", help="Every event, and not just transitions.")
+        bool, typer.Option("--all", help="Show every event, and not only transitions.")
     ] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a JSON object on each line, with its cursor.")
     ] = False,
 ) -> None:
-    """Show transitions live, until Ctrl-C."""
+    """Show runs' transitions as they happen, until Ctrl-C."""
 
     async def follow(client: "Client") -> None:
         now = await client.cursor()  # fails if Postgres is down; a later outage is waited out

@@ -1,30 +1,47 @@
 """`Client`: everything that the command line does, from Python."""
 
+from interlock.audit.findings import Finding
+from interlock.audit.recovery import Recovered
+from interlock.audit.verify import AuditReport
 from interlock.client.client import Client
 from interlock.client.replay import Replayed
-from interlock.client.verify import AuditReport
+from interlock.client.status import Status
+from interlock.contracts.gateway import Answer, Feedback, GatewayTool
+from interlock.contracts.pauses import Pause, Paused, Resumed, WriteInFlight
+from interlock.contracts.pending import Delivered
 from interlock.core.checks import Check
-from interlock.core.findings import Finding
-from interlock.core.stats import Comparison, Overview, StatsReport
-from interlock.journal.chunks import Chunk
-from interlock.journal.feed import Update
 from interlock.journal.prune import Pruned
-from interlock.journal.registry import AgentInfo
-from interlock.journal.views import (
-    Approval,
+from interlock.journal.queries.approvals import Approval, Need, Vote
+from interlock.journal.queries.effects import RecordedWrite
+from interlock.journal.queries.feed import Update
+from interlock.journal.queries.letters import CauseCount, DeadLetter
+from interlock.journal.queries.obstacles import Outage, Unserved
+from interlock.journal.queries.outcomes import ActionOutcome, LetterOutcome
+from interlock.journal.queries.pending import PendingCall
+from interlock.journal.queries.precedents import EarlierDecision, Precedents
+from interlock.journal.queries.views import (
     Backtest,
-    CauseCount,
+    CancelRequest,
     Change,
-    DeadLetter,
     Event,
     RunInfo,
+    SubAgentRun,
 )
+from interlock.journal.queries.writes import Write
+from interlock.journal.stores.chunks import Chunk
+from interlock.journal.stores.registry import AgentInfo, AgentSchemas, AgentVersion
+from interlock.stats.reports import Comparison, Overview, StatsReport
 
 __all__ = [
+    "ActionOutcome",
     "AgentInfo",
+    "AgentSchemas",
+    "AgentVersion",
+    "Answer",
     "Approval",
     "AuditReport",
     "Backtest",
+    "CancelRequest",
     "CauseCount",
     "Change",
     "Check",
@@ -32,12 +49,32 @@ __all__ = [
     "Client",
     "Comparison",
     "DeadLetter",
+    "Delivered",
+    "EarlierDecision",
     "Event",
+    "Feedback",
     "Finding",
+    "GatewayTool",
+    "LetterOutcome",
+    "Need",
+    "Outage",
     "Overview",
+    "Pause",
+    "Paused",
+    "PendingCall",
+    "Precedents",
     "Pruned",
+    "RecordedWrite",
+    "Recovered",
     "Replayed",
+    "Resumed",
     "RunInfo",
     "StatsReport",
+    "Status",
+    "SubAgentRun",
+    "Unserved",
     "Update",
+    "Vote",
+    "Write",
+    "WriteInFlight",
 ]

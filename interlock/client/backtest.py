@@ -3,37 +3,43 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
-from interlock.activities import listing, rules
-from interlock.activities.faults import Park
-from interlock.activities.rules import Ruling
-from interlock.activities.runtime import context, open_deps
+from interlock.agents import dependencies
 from interlock.agents.agent import Agent
-from interlock.core.errors import InterlockError
-from interlock.core.keys import canonical
-from interlock.core.text import brief, clean
-from interlock.core.verdicts import FORK, REPEAT
+from interlock.agents.dependencies import open_deps
+from interlock.contracts import votes
+from interlock.contracts.events import VerdictRecord
+from interlock.contracts.keys import canonical
+from interlock.contracts.verdicts import FORK, GAP, NEAR, REPEAT, Question
+from interlock.core.history import RunHistory
+from interlock.core.interruptions import Park
+from interlock.errors import InterlockError
+from interlock.guardrails import rules
 from interlock.guardrails.feedback import Denial
-from interlock.journal import recorded
+from interlock.guardrails.rules import RuleResults, context_for
 from interlock.journal.database import Journal
-from interlock.journal.memory import Memory
-from interlock.journal.recorded import Judged
-from interlock.journal.run import Run
-from interlock.journal.views import Backtest, Change
+from interlock.journal.queries import recorded, views
+from interlock.journal.queries.recorded import Judged
+from interlock.journal.queries.views import Backtest, Change
+from interlock.journal.transaction import RunTransaction
+from interlock.text import brief, clean
 
 _SEVERITY = ("allow", "ask", "deny", "error")
+_BUILT_IN = (REPEAT, FORK, NEAR, GAP)
 
 
 @dataclass(frozen=True)
 class _Trial:
-    run: Run
+    run: RunTransaction
     judged: Judged
     arguments: Any
-    ruling: Ruling
+    rule_results: RuleResults
+    unheld: bool = False  # it was put on hold, and today's rules would not have held it then
 
 
 async def backtest(journal: Journal, agents: Sequence[Agent], run_ids: list[str]) -> Backtest:
@@ -41,41 +47,48 @@ async def backtest(journal: Journal, agents: Sequence[Agent], run_ids: list[str]
     async with AsyncExitStack() as exits:
         deps = {a.name: a.deps and await open_deps(exits, a.name, a.deps) for a in agents}
         for each_agent in agents:
-            await listing.bind(exits, each_agent, deps[each_agent.name], None)
+            await dependencies.list_tools(exits, each_agent, deps[each_agent.name], None)
         for run_id in run_ids:
-            run, memory, judged = await journal.update(run_id, recorded.read)
-            if (agent := by_name.get(run.state.terms.agent)) is None:
+            run, history, judged = await journal.update(run_id, recorded.read)
+            if (agent := by_name.get(run.state.config.agent)) is None:
                 raise InterlockError(
-                    f"Run {run_id!r} belongs to the agent {run.state.terms.agent!r}, which is not "
+                    f"Run {run_id!r} belongs to the agent {run.state.config.agent!r}, which is not "
                     f"among those given: {', '.join(by_name)}. Backtest it with its own app."
                 )
             run.mask.mark(agent.sensitive)
-            trials += [
-                await _try(agent, deps[agent.name], run, memory, each)
-                for each in judged
-                if each.verdict["verdict"] != "repeat"  # no rule could have run it
-            ]
+            holds = await journal.transact(partial(views.last_holds, run_id=run_id))
+            attempt = partial(_try, agent, deps[agent.name], run, history)
+            for each in judged:
+                if each.verdict["verdict"] == "repeat":  # no rule could have run it
+                    continue
+                trial = await attempt(each)
+                if held := holds.get((each.call.step, each.call.slot)):
+                    then = await attempt(replace(each, verdict=held[0], at=held[1]))
+                    trial = replace(trial, unheld=not _holds(then.rule_results))
+                trials.append(trial)
     trials.sort(key=lambda trial: (trial.judged.at, trial.judged.call.slot))
     _count_quotas(trials)
     changes = [change for trial in trials if (change := _change(trial))]
     return Backtest(runs=len(run_ids), calls=len(trials), changes=changes)
 
 
-async def _try(agent: Agent, deps: Any, run: Run, memory: Memory, judged: Judged) -> _Trial:
-    call, memory = judged.call, memory.until(judged.verdict["seen"])
+async def _try(
+    agent: Agent, deps: Any, run: RunTransaction, history: RunHistory, judged: Judged
+) -> _Trial:
+    call, history = judged.call, history.until(judged.verdict["seen"])
     try:
-        arguments = await rules.check_form(agent, run.principal, memory, call)
+        arguments = await rules.check_arguments(agent, run.principal, history, call)
     except Park as park:
-        return _Trial(run, judged, run.shown(call), Ruling(park))
+        return _Trial(run, judged, run.masked_arguments(call), RuleResults(park))
     if isinstance(arguments, Denial):
-        return _Trial(run, judged, run.shown(call), Ruling(arguments))
+        return _Trial(run, judged, run.masked_arguments(call), RuleResults(arguments))
     tool, ctx = (
         agent.tools[call.tool],
-        context(agent, deps, run, memory, call.key or "", 1, judged.at),
+        context_for(agent, deps, run, history, call.key or "", 1, judged.at, call.proposed_at),
     )
     shown = run.mask.hide(f"arguments of {call.tool}", canonical(arguments))
     return _Trial(
-        run, judged, shown, await rules.apply(agent, tool, call, tool.by_name(arguments), ctx)
+        run, judged, shown, await rules.evaluate(agent, tool, call, tool.by_name(arguments), ctx)
     )
 
 
@@ -83,8 +96,8 @@ def _count_quotas(trials: list[_Trial]) -> None:
     """Over the writes that were made, and that today's rules would not have stopped."""
     made: defaultdict[tuple[str, str], list[tuple[datetime, Decimal]]] = defaultdict(list)
     for trial in trials:
-        now, ruling = trial.judged.at, trial.ruling
-        for charge, shadow in ruling.charges:
+        now, rule_results = trial.judged.at, trial.rule_results
+        for charge, shadow in rule_results.charges:
             window = charge["window"]
             used = sum(
                 amount
@@ -92,44 +105,79 @@ def _count_quotas(trials: list[_Trial]) -> None:
                 if window is None or (now - at).total_seconds() < window
             )
             if used + Decimal(charge["amount"]) > Decimal(charge["limit"]):
-                ruling.exceed(charge, shadow)
-        if trial.judged.written and _now(ruling)["verdict"] in ("allow", "ask"):
-            amounts = {(c["quota"], c["scope"]): Decimal(c["amount"]) for c, _ in ruling.charges}
+                rule_results.exceed(charge, shadow)
+        if trial.judged.written and _now(rule_results)["verdict"] in ("allow", "ask"):
+            amounts = {
+                (c["quota"], c["scope"]): Decimal(c["amount"]) for c, _ in rule_results.charges
+            }
             for counter, amount in amounts.items():
                 made[counter].append((now, amount))
 
 
-def _was(verdict: dict[str, Any]) -> str:
-    """What the rules said, apart from what the ledger or a person added."""
+def _was(verdict: VerdictRecord) -> str:
+    """What the rules said, apart from what earlier writes or a person added."""
     if verdict.get("error") not in (None, "already_done", "approval_denied", "approval_expired"):
         return "deny"
     return (
         "ask"
-        if any(each["rule"] not in (REPEAT, FORK) for each in verdict.get("reasons", ()))
+        if any(each["rule"] not in _BUILT_IN for each in verdict.get("reasons", ()))
         else "allow"
     )
 
 
-def _now(ruling: Ruling) -> dict[str, Any]:
-    """The sternest verdict, with rules in shadow taken as enforced."""
+def _now(rule_results: RuleResults) -> dict[str, Any]:
+    """The sternest verdict on whether it may run, with rules in shadow taken as enforced."""
     said: list[dict[str, Any]] = [{"verdict": "allow", "rule": None, "message": ""}]
-    if isinstance(objection := ruling.objection, Park):
-        why = f"{objection.trouble.detail} {(objection.trouble.error or {}).get('message', '')}"
-        said.append({"verdict": "error", "rule": ruling.rule, "message": why.strip()})
+    if isinstance(objection := rule_results.objection, Park):
+        why = f"{objection.details.detail} {(objection.details.error or {}).get('message', '')}"
+        said.append({"verdict": "error", "rule": rule_results.rule, "message": why.strip()})
     elif objection:
         words = objection.words()
         fields = "".join(f" {each['field']}: {each['problem']}." for each in words["fields"])
-        rule = ruling.rule or objection.code
+        rule = rule_results.rule or objection.code
         said.append({"verdict": "deny", "rule": rule, "message": words["message"] + fields})
-    said += [{"verdict": "ask", **question} for question in ruling.questions]
-    said += [each | {"shadow": True} for each in ruling.shadow]
+    said += [{"verdict": "ask", **question} for question in rule_results.questions]
+    said += [each | {"shadow": True} for each in rule_results.shadow if each["verdict"] != "hold"]
     return max(said, key=lambda each: _SEVERITY.index(each["verdict"]))
 
 
-def _change(trial: _Trial) -> Change | None:
-    call, was, now = trial.judged.call, _was(trial.judged.verdict), _now(trial.ruling)
-    if was == now["verdict"]:
+def _holds(rule_results: RuleResults) -> list[dict[str, Any]]:
+    """Those that are enforced come first, and of them the longest."""
+    said: list[dict[str, Any]] = [
+        {"verdict": "hold", "rule": rule, "message": hold.reason}
+        for rule, hold in sorted(rule_results.holds, key=lambda x: x[1].until, reverse=True)
+    ]
+    return said + [x | {"shadow": True} for x in rule_results.shadow if x["verdict"] == "hold"]
+
+
+def _difference(trial: _Trial) -> tuple[str, dict[str, Any]] | None:
+    """In whether the call may run; or else in who must approve it; or else in when it runs."""
+    then, today = trial.judged.verdict, trial.rule_results
+    was, now = _was(then), _now(today)
+    if was != now["verdict"]:
+        return was, now
+    if was == "deny":
         return None
+    before, after = _takes(then.get("reasons", [])), _takes(today.questions)
+    # An edited call kept the questions of the call that it replaced.
+    if not now.get("shadow") and (after - before if trial.judged.call.edited else after != before):
+        asked = next((x for x in today.questions if _takes([x]) - before), None)
+        takes = votes.in_words(today.questions, [])
+        now |= asked or {}
+        return was, now | {"message": f"{now['message']} It takes {takes}."}
+    if (holds := _holds(today)) and then["verdict"] == "allow":
+        return was, holds[0]
+    return ("hold", now) if trial.unheld else None
+
+
+def _takes(questions: list[Question]) -> set[tuple[int, str | None]]:
+    return {(each.get("approvers", 1), each.get("role")) for each in questions} - {(1, None)}
+
+
+def _change(trial: _Trial) -> Change | None:
+    if (difference := _difference(trial)) is None:
+        return None
+    call, (was, now) = trial.judged.call, difference
     return Change(
         run_id=trial.run.id,
         step=call.step,

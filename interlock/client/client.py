@@ -3,8 +3,8 @@
 import asyncio
 import math
 import uuid
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import AsyncExitStack, aclosing, suppress
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack, aclosing
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -12,49 +12,62 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import ValidationError
 from temporalio.client import Client as Temporal
 
+from interlock.client import cancelling, gateways, pausing, status, undoing
 from interlock.client.approvals import Approvals
+from interlock.client.attachments import Attachments
 from interlock.client.audit import Audit
-from interlock.client.connection import RPC_TIMEOUT, Connection, NotInTemporal
+from interlock.client.calls import Calls
+from interlock.client.connection import Connection
 from interlock.client.dlq import DeadLetters
+from interlock.client.effects import Effects
 from interlock.client.feeds import Feeds
-from interlock.client.given import as_period
+from interlock.client.given import Who, as_message, as_period, who
+from interlock.client.outcomes import once_still
 from interlock.client.replay import Replayed, replay_live
-from interlock.client.starting import Who, begin, start_of
+from interlock.client.starting import begin, start_of
 from interlock.client.stats import Stats
+from interlock.client.status import Status
 from interlock.client.waiting import admitted, at_rest
+from interlock.contracts.attachments import Attachment
+from interlock.contracts.gateway import Answer, GatewayTool
+from interlock.contracts.machine import Phase
+from interlock.contracts.pauses import Pause, Paused, Resumed, Scope
+from interlock.contracts.payloads import Fork, Message, Signal, Start
 from interlock.core.checks import Check
-from interlock.core.errors import (
-    IdInUse,
-    Invalid,
-    NoSuchRun,
-    Refused,
-    RunFailed,
-    RunParked,
-)
-from interlock.core.machine import ENDED, Phase
-from interlock.core.payloads import (
-    Fork,
-    Message,
-    Signal,
-    Start,
-)
 from interlock.core.policy import Duration
-from interlock.core.text import in_words, problems
-from interlock.journal import feed, forks, messages, recorded, registry, views
-from interlock.journal.chunks import Chunk
-from interlock.journal.database import NoJournal
-from interlock.journal.feed import Update
-from interlock.journal.registry import AgentInfo
-from interlock.journal.run import Run
-from interlock.journal.views import Backtest, Event, RunInfo
+from interlock.errors import IdInUse, Invalid, Refused, RunFailed, RunParked
+from interlock.journal.queries import feed, outcomes, recorded, views
+from interlock.journal.queries.feed import Update
+from interlock.journal.queries.outcomes import ActionOutcome
+from interlock.journal.queries.views import Backtest, Event, RunInfo
+from interlock.journal.stores import message_rows, pause_rows, registry
+from interlock.journal.stores.chunks import Chunk
+from interlock.journal.stores.registry import AgentInfo, AgentSchemas
+from interlock.journal.transaction import RunTransaction
+from interlock.runs import attachments, forks, messages
 from interlock.settings import Servers, Settings, find_servers, read_settings
+from interlock.text import in_words, problems
 
 if TYPE_CHECKING:
     from interlock.agents.agent import Agent
 
 
 class Client:
-    """Made by `await Client.connect()`. Use it in `async with`, or call `aclose()`."""
+    """Starts, reads and steers runs. It can do all that the command line does to them.
+
+    Make one with `await Client.connect()`. Use it in `async with`, or call `aclose()` when you are
+    done.
+
+    Attributes:
+        task_queue: The Temporal task queue on which it starts runs.
+        approvals: The calls that wait for a person.
+        attachments: The files of runs.
+        audit: The audit trail.
+        calls: The calls that wait for a result.
+        dlq: The dead letters of parked runs.
+        effects: The writes of all runs.
+        stats: Statistics and drift.
+    """
 
     def __init__(
         self, servers: Servers, settings: Settings, temporal: Temporal | None, exits: AsyncExitStack
@@ -63,7 +76,10 @@ class Client:
         exits.push_async_callback(connection.journal.close)
         self.task_queue = settings.task_queue
         self.approvals = Approvals(connection)
+        self.attachments = Attachments(connection)
         self.audit = Audit(connection, self.task_queue)
+        self.calls = Calls(connection)
+        self.effects = Effects(connection)
         self.stats = Stats(connection)
         self.dlq = DeadLetters(connection)
         self._connection = connection
@@ -79,13 +95,18 @@ class Client:
         database_url: str | None = None,
         task_queue: str | None = None,
     ) -> Self:
-        """Whatever is not given comes from the environment, or from the embedded stack."""
+        """Return a client. Whatever you do not give comes from the settings.
+
+        `temporal` is a connected Temporal client of your own. If no server is set, the client uses
+        the embedded stack of the current folder.
+        """
         settings = read_settings(database_url=database_url, task_queue=task_queue)
         async with AsyncExitStack() as exits:
             servers = await find_servers(settings, exits)
             return cls(servers, settings, temporal, exits.pop_all())
 
     async def aclose(self) -> None:
+        """Close the client's connections, as leaving `async with` does."""
         await self._exits.aclose()
 
     async def __aenter__(self) -> Self:
@@ -97,67 +118,154 @@ class Client:
     async def run(
         self, agent: str, input: Any, *, id: str | None = None, principal: Who = None
     ) -> Any:
-        """Start a run and return its `result`."""
+        """Start a run and return its output. It calls `start` and then `result`."""
         return await self.result(await self.start(agent, input, id=id, principal=principal))
 
     async def start(
         self, agent: str, input: Any, *, id: str | None = None, principal: Who = None
     ) -> str:
-        """Return the run's id. With the same id and arguments it is safe to call again."""
-        return await begin(self._connection, self.task_queue, start_of(agent, input, principal), id)
+        """Start a run and return its id, without waiting for the run.
 
-    async def fork(self, run_id: str, step: int, *, id: str | None = None) -> str:
-        """Start a run with another's turns before that step, on today's agent. Return its id."""
+        It is safe to call this again with the same `id` and arguments, because an id never runs
+        twice. `principal` says on whose behalf the run acts, as in `{"id": "u7", "tenant": "acme",
+        "scopes": ["pay"]}`.
+        """
+        start, files = start_of(agent, input, principal)
+        return await begin(self._connection, self.task_queue, start, id, files=files)
+
+    async def call(
+        self,
+        gateway: str,
+        tool: str,
+        arguments: Mapping[str, Any] | str | None = None,
+        *,
+        session: str | None = None,
+        request_id: str | None = None,
+        principal: Who = None,
+        wait: Duration = 30,
+    ) -> Answer:
+        """Call a tool of a gateway for an outside agent, and return what has become of the call.
+
+        It raises `Unreachable` if Postgres is down, and the call may then have been taken. Ask
+        again with the same arguments.
+
+        Args:
+            gateway: The gateway's name.
+            tool: The tool's name.
+            arguments: The tool's arguments, or their JSON as a model wrote it.
+            session: The name of the conversation or the task that the call belongs to. With none,
+                a principal's calls share one session until it has been idle for an hour.
+            request_id: An id that is unique in the session. If it is used again, the answer is that
+                of the first call, and with other arguments this raises `IdInUse`.
+            principal: On whose behalf the call is made.
+            wait: How long to wait for a call that goes on, before the answer is `waiting`.
+        """
+        asker, patience = gateways.asker(gateway, principal, session), as_period(wait, "wait")
+        asking = (asker, tool, arguments, request_id, patience.total_seconds())
+        return await gateways.call(self._connection, self.task_queue, *asking)
+
+    async def tools(self, gateway: str, *, principal: Who = None) -> list[GatewayTool]:
+        """List the tools of a gateway that this principal's scopes allow."""
+        asker = gateways.asker(gateway, principal, None)
+        return await gateways.tools(self._connection, self.task_queue, asker)
+
+    async def add_message(
+        self,
+        gateway: str,
+        text: str,
+        *,
+        session: str | None = None,
+        id: str | None = None,
+        principal: Who = None,
+    ) -> None:
+        """Tell a gateway's session what its user has said, so that it can ground values.
+
+        Never give it a model's words, or let a model call it. A message with the same `id` is
+        added only once.
+        """
+        asker = gateways.asker(gateway, principal, session)
+        await gateways.add_message(self._connection, self.task_queue, asker, text, id)
+
+    async def fork(
+        self, run_id: str, step: int, *, id: str | None = None, by: str | None = None
+    ) -> str:
+        """Start a new run that has another run's turns before `step`, and return its id.
+
+        The new run goes on from there with the agent as it is defined now.
+        """
         try:
             fork = Fork(run=run_id, step=step)
         except ValidationError as error:
             raise Invalid(f"The run cannot be forked. {in_words(problems(error))}.") from None
         source, _ = await self._journal.transact(partial(forks.source, fork=fork))
-        start = Start(agent=source.workflow_name, input=None, fork=fork)
-        return await begin(self._connection, self.task_queue, start, id)
+        # The journal has its files. The field only keeps the start from older workers.
+        files = () if "attachments" in source.context_snapshot else None
+        start = Start(agent=source.workflow_name, input=None, fork=fork, attachments=files)
+        return await begin(self._connection, self.task_queue, start, id, by)
 
-    async def wait(self, run_id: str) -> RunInfo:
-        """Wait until the run has ended, is parked, needs approval or has answered every message."""
-        return await at_rest(self._connection, run_id, Phase.DEAD_LETTERED, Phase.AWAITING_APPROVAL)
+    async def wait(self, run_id: str, *, include_waiting: bool = False) -> RunInfo:
+        """Wait until the run has ended, is parked, needs approval or has answered every message.
+
+        With `include_waiting`, it also returns once the run is on hold or waits for a result.
+        """
+        phases = (Phase.DEAD_LETTERED, Phase.AWAITING_APPROVAL)
+        return await at_rest(self._connection, run_id, *phases, include_waiting=include_waiting)
 
     async def result(self, run_id: str) -> Any:
-        """Wait, also through approvals, for the output or a conversation's latest reply.
+        """Wait for a run, and return its output or a conversation's latest reply as JSON.
 
-        Raises RunParked or RunFailed.
+        It goes on waiting while the run needs approval. It raises `RunParked` if the run parks, and
+        `RunFailed` if the run ends without an output.
         """
         info = await at_rest(self._connection, run_id, Phase.DEAD_LETTERED)
+        if info.undo and info.undoing and (parked := (await self.show(info.undo)).reason):
+            raise RunParked(info.undo, parked)
         if info.failure:
-            raise RunFailed(run_id, info.failure.type, info.failure.message)
+            hint = "Use `interlock dlq resolve`." * info.in_doubt
+            raise RunFailed(run_id, info.failure.type, info.failure.message, hint=hint)
         if info.reason:
             raise RunParked(run_id, info.reason)
         return info.output
 
-    async def send(self, run_id: str, text: str, *, id: str | None = None) -> None:
-        """Queue a message, once for each `id`. Raises Refused if the run cannot take it."""
+    async def send(
+        self,
+        run_id: str,
+        text: str | Attachment | Sequence[str | Attachment],
+        *,
+        id: str | None = None,
+    ) -> None:
+        """Send a message to a conversation. A message with the same `id` is taken only once.
+
+        It raises `Refused` if the run cannot take the message.
+        """
+        said, files = as_message(text)
         try:
-            message = Message(id=uuid.uuid4().hex if id is None else id, text=text)
+            message = Message(id=uuid.uuid4().hex if id is None else id, text=said)
         except ValidationError as error:
             raise Invalid(f"The message is invalid. {in_words(problems(error))}.") from None
 
-        def store(run: Run) -> None:
-            known = messages.find(run, message.id)
-            if known and known.text != text:
+        def store(run: RunTransaction) -> None:
+            known = message_rows.find(run, message.id)
+            if known and known.text != said:
                 raise IdInUse(f"The id {message.id} belongs to another message. Use a new id.")
-            if why := known.refusal if known else messages.refusal(run, text):
+            why = known.refusal if known else messages.refusal(run, said, bool(files))
+            if files and not (known or why):
+                why = attachments.add(run, files)
+            if why:
                 raise Refused(f"Run {run_id} cannot take the message: {why}.")
             if not known:
-                messages.add(run, message.id, text)
+                messages.add(run, message.id, said)
                 run.set(wake_at=run.now)
 
         await admitted(self._connection, run_id)
         await self._journal.update(run_id, store)
-        await self._connection.nudge(run_id, Signal.MESSAGE, {"id": message.id, "text": text})
+        await self._connection.nudge(run_id, Signal.MESSAGE, {"id": message.id, "text": said})
 
     async def close(self, run_id: str) -> None:
         """End a conversation, once it has answered the messages that wait."""
 
-        def store(run: Run) -> None:
-            if not run.state.terms.conversational:
+        def store(run: RunTransaction) -> None:
+            if not run.state.config.conversational:
                 raise Refused(f"Run {run_id} is not a conversation. To stop it, cancel it.")
             messages.close(run)
             run.set(wake_at=run.now)
@@ -166,24 +274,98 @@ class Client:
         await self._journal.update(run_id, store)
         await self._connection.nudge(run_id, Signal.CLOSE)
 
-    async def cancel(self, run_id: str) -> None:
-        """Ask a run to stop. It starts nothing new, and waits for a write in flight."""
-        with suppress(NoSuchRun, NoJournal):
-            if (phase := (await self.show(run_id)).phase) in ENDED:
-                raise Refused(f"Run {run_id} is {phase} already.")
-        try:
-            async with self._connection.temporal() as temporal:
-                await temporal.get_workflow_handle(run_id).cancel(rpc_timeout=RPC_TIMEOUT)
-        except NotInTemporal:
-            raise NoSuchRun(run_id) from None
+    async def cancel(
+        self, run_id: str, *, undo: bool = False, by: str | None = None, why: str = ""
+    ) -> None:
+        """Ask a run to stop. The run starts nothing new, and waits for a write in flight.
+
+        With `undo`, its writes are then undone.
+        """
+        await cancelling.cancel(self._connection, run_id, undo, by, why)
+
+    async def outcome(self, run_id: str, *, wait: Duration = 5) -> ActionOutcome:
+        """Return where a run and its writes stand after an action, such as a cancel.
+
+        If the run is still working, this first waits for up to `wait`.
+        """
+        found = await once_still(self._connection, lambda db: [outcomes.of_run(db, run_id)], wait)
+        return found[0]
+
+    async def status(self, *, tenant: str | None = None) -> Status:
+        """Return whether runs can move, which targets and models are down, and what is paused."""
+        return await status.read(self._connection, self.task_queue, tenant)
+
+    async def pause(
+        self,
+        *,
+        agent: str | None = None,
+        tool: str | None = None,
+        tenant: str | None = None,
+        writes: bool = False,
+        why: str,
+        by: str | None = None,
+        wait: Duration = 5,
+    ) -> Paused:
+        """Stop the tool calls that match all of these filters, on every worker, until `resume`.
+
+        With `writes`, reads go on. Writes that had already begun get up to `wait` to end, and the
+        result lists them with their outcomes.
+        """
+        scope, patience = Scope(agent, tool, tenant, writes), as_period(wait, "wait")
+        return await pausing.pause(self._journal, scope, who(by), why, patience.total_seconds())
+
+    async def resume(
+        self,
+        *,
+        agent: str | None = None,
+        tool: str | None = None,
+        tenant: str | None = None,
+        writes: bool = False,
+        why: str = "",
+        by: str | None = None,
+        per_second: float = 10,
+    ) -> Resumed:
+        """Lift the pause that has exactly these filters.
+
+        Its runs go on at a rate of `per_second`, and their calls are checked again first.
+        """
+        scope = Scope(agent, tool, tenant, writes)
+        return await pausing.resume(self._journal, scope, who(by), why, per_second)
+
+    async def pauses(
+        self, *, past: bool = False, tenant: str | None = None, limit: int = 100
+    ) -> list[Pause]:
+        """List the pauses that are in force, oldest first.
+
+        With `past`, list the latest pauses, including those that were lifted, newest first.
+        """
+        query = partial(pause_rows.latest, limit=limit) if past else pause_rows.in_force
+        return await self._journal.transact(partial(query, tenant=tenant))
+
+    async def undo(self, run_id: str, *, by: str | None = None, why: str = "") -> str:
+        """Undo the writes of a run that has ended, and return the id of the run that does it."""
+        return await undoing.request(self._connection, run_id, who(by), why)
+
+    async def mark_reversed(
+        self, run_id: str, key: str, *, by: str | None = None, why: str = ""
+    ) -> None:
+        """Record that the run's write with this idempotency key was reversed by other means.
+
+        The same write can then be made again. No tool is called.
+        """
+        await undoing.mark_reversed(self._connection, run_id, key, who(by), why)
 
     async def show(self, run_id: str, *, masked: bool = False) -> RunInfo:
-        """`masked` hides the output's sensitive values, as the run's events do."""
-        return await self._journal.transact(partial(views.run, run_id=run_id, masked=masked))
+        """Return where a run stands. With `masked`, its output's sensitive values are hidden."""
+        return await self._journal.transact(partial(views.shown_run, run_id=run_id, masked=masked))
 
     async def agents(self) -> list[AgentInfo]:
-        """Those that workers of the task queue have registered, by name."""
+        """List the agents that the task queue's workers have registered, by name."""
         return await self._journal.transact(lambda db: registry.list_agents(db, self.task_queue))
+
+    async def schemas(self, agent: str) -> AgentSchemas:
+        """Return the JSON schemas of an agent's input, and of its tools' arguments and results."""
+        return await self._journal.transact(lambda db: registry.schemas(db, self.task_queue, agent))
 
     async def runs(
         self,
@@ -191,26 +373,47 @@ class Client:
         agent: str | None = None,
         phase: str | None = None,
         tenant: str | None = None,
+        requester: str | None = None,
         prefix: str | None = None,
+        session: str | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
         after: str | None = None,
         limit: int = 50,
     ) -> list[RunInfo]:
-        """Newest first. `prefix` is of the id, and `after` the last id of the page before."""
-        if phase is not None and phase not in list(Phase):
-            raise Invalid(f"There is no phase {phase!r}. The phases are: {', '.join(Phase)}.")
-        query = partial(views.list_runs, agent=agent, phase=phase, tenant=tenant, prefix=prefix)
-        return await self._journal.transact(
-            partial(query, since=since, until=until, after=after, limit=limit)
-        )
+        """List the runs that match these filters, newest first.
 
-    async def events(self, run_id: str, *, after: int = 0, limit: int | None = None) -> list[Event]:
-        """The run's audit trail, from the event after number `after`."""
-        return await self._journal.transact(lambda db: views.list_events(db, run_id, after, limit))
+        `requester` is a principal's id, `prefix` is the beginning of a run's id, and `session` is
+        the name of a gateway's session. `since` and `until` apply to the time when a run started.
+        For the next page, give the last run's id as `after`.
+        """
+        query = partial(
+            views.list_runs,
+            agent=agent,
+            phase=phase,
+            tenant=tenant,
+            requester=requester,
+            prefix=prefix,
+            session=session,
+            since=since,
+            until=until,
+            after=after,
+            limit=limit,
+        )
+        return await self._journal.transact(query)
+
+    async def events(
+        self, run_id: str, *, after: int = 0, limit: int | None = None, full: bool = False
+    ) -> list[Event]:
+        """List a run's events in order, beginning after the one whose `seq` is `after`.
+
+        With `full`, long values are not cut, so such an event no longer matches its hash.
+        """
+        query = partial(views.list_events, run_id=run_id, after=after, limit=limit, full=full)
+        return await self._journal.transact(query)
 
     async def cursor(self) -> str:
-        """The present place in the feed of all runs."""
+        """Return the present place in the feed of all runs' events, for `watch` to begin from."""
         return str(await self._journal.transact(feed.present))
 
     async def watch(
@@ -221,14 +424,15 @@ class Client:
         tenant: str | None = None,
         cursor: str | None = None,
     ) -> AsyncIterator[Update]:
-        """Events as they commit: of one run from its start to its end, or of all from now on.
+        """Yield events as they are committed.
 
-        With the `cursor` of an update, it resumes after that update.
+        With `run_id`, it yields that run's events from its start to its end. Otherwise it yields
+        those of all runs from now on. To resume after an update, give that update's `cursor`.
         """
         if run_id is not None:
             await admitted(self._connection, run_id)
         polls = self._feeds.events(
-            run_id, agent=agent, tenant=tenant, cursor=cursor, patience=math.inf
+            run_id, agent=agent, tenant=tenant, cursor=cursor, retry_for=math.inf
         )
         async with aclosing(polls):
             async for updates, _ in polls:
@@ -236,18 +440,21 @@ class Client:
                     yield update
 
     async def stream(self, run_id: str, *, cursor: str | None = None) -> AsyncIterator[Chunk]:
-        """The text of an agent with `stream=True` as it is written, until the run ends.
+        """Yield the model's text as it is written, until the run ends.
 
-        With the `cursor` of a chunk, it resumes after that chunk.
+        The agent must have `stream=True`. To resume after a chunk, give that chunk's `cursor`.
         """
         await admitted(self._connection, run_id)
-        async with aclosing(self._feeds.text(run_id, cursor=cursor, patience=math.inf)) as polls:
+        async with aclosing(self._feeds.text(run_id, cursor=cursor, retry_for=math.inf)) as polls:
             async for found, _ in polls:
                 for chunk in found:
                     yield chunk
 
     async def replay(self, run_ids: Iterable[str] = (), *, limit: int = 100) -> list[Replayed]:
-        """Replay these runs on the installed code, or else the task queue's latest."""
+        """Replay the Temporal histories of these runs on the installed version of Interlock.
+
+        With no ids, it replays the latest `limit` runs of the task queue.
+        """
         async with self._connection.temporal() as temporal:
             return await replay_live(temporal, self.task_queue, list(run_ids), limit)
 
@@ -259,11 +466,15 @@ class Client:
         period: Duration | None = None,
         limit: int = 1000,
     ) -> Backtest:
-        """Run these agents' guardrails over the given runs, or else over their latest."""
-        from interlock.agents.agent import family
+        """Check recorded calls against these agents' guards, and return what would change.
+
+        With no `run_ids`, it checks the agents' latest `limit` runs. `period` leaves out older
+        runs, as the command's `--since` does.
+        """
+        from interlock.agents.registry import AgentRegistry
         from interlock.client.backtest import backtest  # imports the model layer
 
-        agents = list(family(agents).values())
+        agents = list(AgentRegistry(agents).values())
         names = [agent.name for agent in agents]
         since = None if period is None else datetime.now(UTC) - as_period(period, "period")
         ids = list(dict.fromkeys(run_ids)) or await self._journal.transact(
@@ -272,13 +483,13 @@ class Client:
         return await backtest(self._journal, agents, ids)
 
     async def migrate(self) -> tuple[str | None, str]:
-        """Bring the journal's schema up to date. Return its revision before and after."""
+        """Bring the journal's schema up to date, and return its revision before and after."""
         from interlock.journal.migrate import migrate  # Alembic would slow every command
 
         return await asyncio.to_thread(migrate, self._connection.servers.database_url)
 
     async def has_worker(self) -> bool:
-        """Whether Temporal has lately seen a worker on the task queue."""
+        """Return whether Temporal has lately seen a worker on the task queue."""
         return bool(await self._connection.pollers(self.task_queue))
 
     async def doctor(self, agents: Sequence["Agent"] = ()) -> list[Check]:

@@ -1,5 +1,6 @@
 """A client's two connections."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
@@ -10,13 +11,15 @@ from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client as Temporal
 from temporalio.service import RPCError, RPCStatusCode
 
-from interlock.core.errors import InterlockError, Refused, Unreachable
-from interlock.core.payloads import Signal
+from interlock.contracts.payloads import Signal
+from interlock.errors import InterlockError, Refused, Unreachable
 from interlock.journal.database import Journal
+from interlock.runtime import undo_runs
 from interlock.settings import Servers
 from interlock.telemetry.caller import sending_traces
 
 RPC_TIMEOUT = timedelta(seconds=10)
+_PROBE = timedelta(seconds=4)
 
 _OUTAGES = (RPCStatusCode.UNAVAILABLE, RPCStatusCode.DEADLINE_EXCEEDED, RPCStatusCode.CANCELLED)
 
@@ -43,6 +46,13 @@ class Connection:
             kind = NotInTemporal if error.status == RPCStatusCode.NOT_FOUND else Refused
             raise kind(f"Temporal refused the request: {error.message}") from None
 
+    async def temporal_is_up(self) -> bool:
+        try:
+            async with asyncio.timeout(_PROBE.total_seconds()), self.temporal() as temporal:
+                return await temporal.service_client.check_health(timeout=_PROBE)
+        except (InterlockError, TimeoutError):
+            return False
+
     async def pollers(self, task_queue: str) -> Sequence[PollerInfo]:
         """The workers that Temporal has seen on the task queue in the last minutes."""
         async with self.temporal() as temporal:
@@ -62,3 +72,9 @@ class Connection:
             async with self.temporal() as temporal:
                 handle = temporal.get_workflow_handle(run_id)
                 await handle.signal(signal, args=arguments, rpc_timeout=timedelta(seconds=3))
+
+    async def wake(self, run_id: str) -> None:
+        """Nudge a run that the journal has moved, and any undo that waits for its writes."""
+        with suppress(InterlockError):
+            async with self.temporal() as temporal:
+                await undo_runs.wake(self.journal, temporal, run_id)

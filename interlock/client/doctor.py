@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 
 from interlock.client.connection import RPC_TIMEOUT, Connection, NotInTemporal
+from interlock.contracts.machine import Reason
 from interlock.core.checks import Check
-from interlock.core.errors import InterlockError
-from interlock.core.machine import Reason
-from interlock.journal import migrate, registry, views
+from interlock.errors import InterlockError
+from interlock.journal import migrate
+from interlock.journal.queries import letters
+from interlock.journal.stores import registry
 
 if TYPE_CHECKING:
     from interlock.agents.agent import Agent
@@ -36,9 +38,9 @@ async def examine(
     if not agents:
         return [*checks, _skipped("models", "To check their settings: interlock doctor APP")]
 
-    from interlock.agents.agent import family  # imports the model layer
+    from interlock.agents.registry import AgentRegistry  # imports the model layer
 
-    for name, agent in family(agents).items():
+    for name, agent in AgentRegistry(agents).items():
         checks.append(await _check(f"model of {name}", _models(agent)))
     return checks
 
@@ -73,6 +75,7 @@ async def _journal(connection: Connection) -> str:
     if revision != latest:
         found = f"The journal is at revision {revision}" if revision else "There is no journal yet"
         raise InterlockError(f"{found}. Start a worker, or run `interlock migrate`.")
+    await connection.journal.check_writable()
     return f"revision {revision}"
 
 
@@ -117,7 +120,7 @@ async def _model_calls(connection: Connection, agents: Sequence["Agent"]) -> str
     """A key that is set but wrong shows only when it is used."""
     names: list[str | None] = [agent.name for agent in agents]
     for name in names or [None]:
-        query = partial(views.list_dead_letters, agent=name, cause=Reason.MODEL_FAILED, limit=1)
+        query = partial(letters.list_dead_letters, agent=name, cause=Reason.MODEL_FAILED, limit=1)
         for letter in await connection.journal.transact(query):
             raise InterlockError(
                 f"The provider has rejected a request of {letter.agent}, as it does for a wrong "
@@ -127,9 +130,9 @@ async def _model_calls(connection: Connection, agents: Sequence["Agent"]) -> str
 
 
 async def _models(agent: "Agent") -> str:
-    from interlock.agents import model, pricing
+    from interlock.agents.models import pricing, request
 
-    models = [model.resolve(agent, each) for each in (agent.model, *agent.fallbacks)]
+    models = [request.resolve(agent, each) for each in agent.models]
     for each in models:
         pricing.check(agent, each, agent.budgets.values())
-    return ", ".join(each.model_id for each in models)
+    return ", ".join(each.model_id for each in models) or "a gateway has no model"

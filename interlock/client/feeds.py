@@ -5,10 +5,11 @@ from collections.abc import AsyncGenerator, Callable
 from functools import partial
 from typing import TypeVar
 
-from interlock.journal import chunks, feed
-from interlock.journal.chunks import Chunk
 from interlock.journal.database import Journal
-from interlock.journal.feed import Update
+from interlock.journal.queries import feed
+from interlock.journal.queries.feed import Update
+from interlock.journal.stores import chunks
+from interlock.journal.stores.chunks import Chunk
 
 T = TypeVar("T")
 Looks = AsyncGenerator[tuple[list[T], str]]
@@ -18,7 +19,7 @@ _LOOKS_PER_SECOND = 100  # of all of a client's watchers together
 
 
 class Feeds:
-    """A poll raises Unreachable once Postgres has been down for `patience` seconds."""
+    """A poll raises Unreachable once Postgres has been down for `retry_for` seconds."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
@@ -31,26 +32,28 @@ class Feeds:
         agent: str | None = None,
         tenant: str | None = None,
         cursor: str | None = None,
-        patience: float = 0,
+        retry_for: float = 0,
     ) -> Looks[Update]:
         read = partial(feed.read, run_id=run_id, agent=agent, tenant=tenant)
-        return self._poll(read, feed.PAGE, cursor, patience)
+        return self._poll(read, feed.PAGE, cursor, retry_for)
 
-    def text(self, run_id: str, *, cursor: str | None = None, patience: float = 0) -> Looks[Chunk]:
-        return self._poll(partial(chunks.read, run_id=run_id), chunks.PAGE, cursor or "0", patience)
+    def text(self, run_id: str, *, cursor: str | None = None, retry_for: float = 0) -> Looks[Chunk]:
+        return self._poll(
+            partial(chunks.read, run_id=run_id), chunks.PAGE, cursor or "0", retry_for
+        )
 
     async def _poll(
         self,
         read: Callable[..., tuple[list[T], str, bool]],
         page: int,
         cursor: str | None,
-        patience: float,
+        retry_for: float,
     ) -> Looks[T]:
         self._watchers += 1
         try:
             while True:
                 look = partial(read, cursor=cursor)
-                found, cursor, ended = await self._journal.transact(look, patience)
+                found, cursor, ended = await self._journal.transact(look, retry_for)
                 yield found, cursor
                 if len(found) < page:
                     if ended:

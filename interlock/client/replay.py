@@ -12,9 +12,9 @@ from temporalio.client import WorkflowHistory
 from temporalio.converter import DataConverter
 from temporalio.worker import Replayer
 
-from interlock.core.errors import InterlockError
-from interlock.core.payloads import QUEUE_WORKFLOW, RUN_WORKFLOW
-from interlock.core.text import clip
+from interlock.contracts.payloads import QUEUE_WORKFLOW, RUN_WORKFLOW, SETTLE_WORKFLOW
+from interlock.errors import InterlockError
+from interlock.text import clip
 from interlock.workflows import WORKFLOWS
 
 MAX_HISTORY_BYTES = 200_000_000  # Temporal's own limit of 50 MiB, as JSON
@@ -23,9 +23,11 @@ _SAVE = "Save one with `temporal workflow show -w ID -o json`, or in the UI as E
 
 
 class Replayed(BaseModel):
-    history: str
+    """The result of replaying one Temporal history."""
+
+    history: str  # the run's id, or the name of the file
     events: int
-    mismatch: str | None
+    mismatch: str | None  # how the replay differed from the history, or `None` if it did not
 
 
 async def replay_files(paths: Iterable[Path]) -> list[Replayed]:
@@ -69,10 +71,11 @@ async def _replay(
     outcomes = []
     async for name, history in histories:
         kind = history.events[0].workflow_execution_started_event_attributes.workflow_type.name
-        if kind not in (RUN_WORKFLOW, QUEUE_WORKFLOW):  # it would read as a mismatch
+        # Any other would read as a mismatch.
+        if kind not in (RUN_WORKFLOW, QUEUE_WORKFLOW, SETTLE_WORKFLOW):
             raise InterlockError(
                 f"{name} is the history of a workflow of type {clip(kind, 100)!r}. Give only "
-                f"those of {RUN_WORKFLOW} and {QUEUE_WORKFLOW}."
+                f"those of {RUN_WORKFLOW}, {QUEUE_WORKFLOW} and {SETTLE_WORKFLOW}."
             )
         result = await replayer.replay_workflow(history, raise_on_replay_failure=False)
         mismatch = clip(str(result.replay_failure), 500) if result.replay_failure else None

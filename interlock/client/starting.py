@@ -1,47 +1,70 @@
 """Starting a run, once for each id."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
+from temporalio.common import Priority, WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
+from interlock.audit.recovery import recover
+from interlock.client.attachments import upload
 from interlock.client.connection import RPC_TIMEOUT, Connection
-from interlock.client.given import as_json
-from interlock.core import keys
-from interlock.core.errors import IdInUse, Invalid
-from interlock.core.payloads import RUN_WORKFLOW, Principal, Start, safe_name
-from interlock.core.text import clean, in_words, problems
-from interlock.journal import views
+from interlock.client.given import Who, as_json, check_files, exact_form, who
+from interlock.contracts import keys
+from interlock.contracts.attachments import Attachment, gathering
+from interlock.contracts.payloads import (
+    NEWER,
+    RUN_WORKFLOW,
+    Principal,
+    Start,
+    fairness_key,
+    safe_name,
+)
+from interlock.contracts.verdicts import STARTED_BY
+from interlock.errors import IdInUse, Invalid, Refused
 from interlock.journal.database import NoJournal
+from interlock.journal.queries import views
+from interlock.journal.stores import older_workers
+from interlock.text import clean, in_words, problems
 
-Who = Principal | Mapping[str, Any] | None
 
-
-def start_of(agent: str, input: Any, principal: Who) -> Start:
-    given = {"agent": agent, "input": as_json(input, "input"), "principal": principal}
+def start_of(agent: str, input: Any, principal: Who) -> tuple[Start, list[Attachment]]:
+    with gathering() as files:
+        plain = as_json(input, "input")
+        exact = exact_form(input, plain, "input")
+    check_files(files)
+    given = {"agent": agent, "input": plain, "exact": exact, "principal": principal}
     try:
-        start = Start.model_validate(given)
+        start = Start.model_validate(given | {"attachments": [f.info for f in files] or None})
         keys.fingerprint(start)
     except ValidationError as error:
         raise Invalid(f"The run cannot be started. {in_words(problems(error))}.") from None
     except ValueError:
         raise Invalid("The input holds NaN or infinity, which JSON does not have.") from None
-    return start
+    return start, files
 
 
-async def begin(connection: Connection, task_queue: str, start: Start, id: str | None) -> str:
+async def begin(
+    connection: Connection,
+    task_queue: str,
+    start: Start,
+    id: str | None,
+    by: str | None = None,
+    files: Sequence[Attachment] = (),
+) -> str:
     run_id = f"{safe_name(start.agent)}-{uuid.uuid4().hex[:16]}" if id is None else id
     if not run_id or run_id != clean(run_id) or len(run_id) > 255:
-        raise Invalid("A run's id is plain text of 1 to 255 characters.")
+        raise Invalid("A run's id must be plain text of 1 to 255 characters.")
     known = None
     with suppress(NoJournal):
-        known = await connection.journal.transact(partial(views.fingerprint, run_id=run_id))
+        known = await connection.journal.read(partial(views.fingerprint, run_id=run_id))
     if known is None:
-        known = await _start_workflow(connection, task_queue, run_id, start)
+        await upload(connection, files, start.principal or Principal())
+        known = await _start_workflow(connection, task_queue, run_id, start, by)
     if known != keys.fingerprint(start):
         raise IdInUse(
             f"The id {run_id} belongs to a run with another agent, input or principal. "
@@ -51,27 +74,56 @@ async def begin(connection: Connection, task_queue: str, start: Start, id: str |
 
 
 async def _start_workflow(
-    connection: Connection, task_queue: str, run_id: str, start: Start
+    connection: Connection, task_queue: str, run_id: str, start: Start, by: str | None
 ) -> str | None:
     """Return the fingerprint of the workflow that has the id afterwards."""
+    memo = {}
+    if not (start.principal and start.principal.id.strip()):
+        with suppress(Refused):  # the user has no name, and an approver will be told so
+            memo[STARTED_BY] = who(by)
+    argument: dict[str, Any] = (
+        {"agent": start.agent, "input": start.input}
+        | ({"exact": start.exact} if start.exact else {})
+        | ({"principal": start.principal.wire()} if start.principal else {})
+        | ({"fork": start.fork.wire()} if start.fork else {})
+        | ({"call": start.call.wire()} if start.call else {})
+    )
+    if start.attachments is not None:
+        argument["attachments"] = [info.wire() for info in start.attachments]
+    divert = partial(older_workers.divert, task_queue=task_queue)
+    is_new = start.call or start.attachments is not None
+    if is_new and await connection.journal.transact(divert):
+        argument = {"agent": NEWER, "input": argument}
     async with connection.temporal() as temporal:
+        launch = partial(
+            temporal.start_workflow,
+            RUN_WORKFLOW,
+            argument,
+            id=run_id,
+            memo=memo,
+            task_queue=task_queue,
+            priority=Priority(fairness_key=fairness_key(start.principal)),
+            static_summary=start.summary,
+            rpc_timeout=RPC_TIMEOUT,
+        )
+        with suppress(WorkflowAlreadyStartedError):
+            await launch(id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE)
+            return keys.fingerprint(start)
+        handle = temporal.get_workflow_handle(run_id)
+        earlier = await handle.describe(rpc_timeout=RPC_TIMEOUT)
+        if earlier.task_queue == task_queue:
+            # Mostly its start was refused, or still waits. But a restore may have lost the run.
+            with suppress(NoJournal):
+                if await recover(connection.journal, temporal, run_id):
+                    query = partial(views.fingerprint, run_id=run_id)
+                    return await connection.journal.transact(query)
+        with suppress(WorkflowAlreadyStartedError):
+            await launch()
+            return keys.fingerprint(start)
+        first = await anext(handle.fetch_history_events())
+        given = first.workflow_execution_started_event_attributes.input.payloads
         try:
-            await temporal.start_workflow(
-                RUN_WORKFLOW,
-                {"agent": start.agent, "input": start.input}
-                | ({"principal": start.principal.wire()} if start.principal else {})
-                | ({"fork": start.fork.wire()} if start.fork else {}),
-                id=run_id,
-                task_queue=task_queue,
-                static_summary=f"Agent {safe_name(start.agent)}",
-                rpc_timeout=RPC_TIMEOUT,
-            )
-        except WorkflowAlreadyStartedError:  # and no worker has admitted it yet
-            first = await anext(temporal.get_workflow_handle(run_id).fetch_history_events())
-            given = first.workflow_execution_started_event_attributes.input.payloads
-            try:
-                [argument] = await temporal.data_converter.decode(given)
-                start = Start.model_validate(argument)
-            except (ValueError, RuntimeError):
-                return None
-    return keys.fingerprint(start)
+            [theirs] = await temporal.data_converter.decode(given)
+            return keys.fingerprint(Start.model_validate(theirs))
+        except (ValueError, RuntimeError):
+            return None

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Literal, TypeVar
 
-from sqlalchemy import Connection as Database
-
 from interlock.client.connection import Connection
-from interlock.core.errors import Invalid, NotFound
 from interlock.core.policy import Duration, seconds
-from interlock.core.stats import Comparison, Draw, Overview, StatsReport
-from interlock.core.text import clean
-from interlock.journal import stats, tallies
+from interlock.errors import Invalid, NotFound
+from interlock.journal.queries import stats
+from interlock.journal.stores import tallies
+from interlock.journal.tables import Connection as Database
+from interlock.stats.reports import Comparison, Draw, Overview, StatsReport
+from interlock.text import clean
 
 T = TypeVar("T")
 
@@ -21,7 +21,10 @@ MAX_PERIOD = timedelta(days=3650)
 
 
 class Stats:
-    """Each method first counts the events that no worker has, so its answer is up to date."""
+    """Statistics of agents, and tests for drift in their behaviour.
+
+    Each method first counts any events that no worker has counted yet, so its answer is up to date.
+    """
 
     def __init__(self, connection: Connection) -> None:
         self._journal = connection.journal
@@ -29,7 +32,7 @@ class Stats:
     async def overview(
         self, period: Duration = DAY, *, agent: str | None = None, tenant: str | None = None
     ) -> Overview:
-        """What is open now, and the period in about 60 buckets."""
+        """Return what is open now, and the totals of the period in about 60 buckets."""
         span = _period(period)
         return await self._read(lambda db: stats.overview(db, span, agent, tenant))
 
@@ -41,7 +44,7 @@ class Stats:
         tenant: str | None = None,
         version: str | None = None,
     ) -> StatsReport:
-        """Each agent that did anything in the period, with its tools."""
+        """Return latency, rates and cost for each agent that was active, and for its tools."""
         span, wanted = _period(period), {"agent": agent, "tenant": tenant, "version": version}
         return await self._read(lambda db: stats.report(db, span, **wanted))
 
@@ -56,10 +59,11 @@ class Stats:
         after: str | None = None,
         tenant: str | None = None,
     ) -> Comparison:
-        """Compare the period with the `baseline` before it, or one version with another.
+        """Test for drift between the period and the `baseline` before it, or between versions.
 
-        `after` is by default the newest version, and `before` the one that came before it. Naming
-        either implies `by="version"`. Versions are compared over `period` and `baseline` together.
+        By default, `after` is the newest version and `before` is the one that came before it.
+        Naming either implies `by="version"`. Versions are compared over `period` and `baseline`
+        together.
         """
         if by not in ("period", "version"):
             raise Invalid(f"Compare by period or by version, not by {by!r}.")
@@ -88,8 +92,8 @@ def _period(period: Duration) -> timedelta:
     timed = isinstance(period, int | float | timedelta)
     if not (timed and 1 <= seconds(period) <= MAX_PERIOD.total_seconds()):
         raise Invalid(
-            f"A period is from one second to {MAX_PERIOD.days} days. "
-            "In Python, give seconds or a timedelta."
+            f"A period must be from one second to {MAX_PERIOD.days} days. In Python, give seconds "
+            "or a timedelta."
         )
     return timedelta(seconds=seconds(period))
 

@@ -8,18 +8,19 @@ from functools import partial
 from temporalio.client import WorkflowExecutionStatus, WorkflowFailureError
 
 from interlock.client.connection import RPC_TIMEOUT, Connection, NotInTemporal
-from interlock.core.errors import InterlockError, NoSuchRun, RunFailed
-from interlock.core.machine import ENDED, Phase
-from interlock.core.text import clean
-from interlock.journal import views
+from interlock.contracts.machine import ENDED, Phase
+from interlock.errors import InterlockError, NoSuchRun, RunFailed
 from interlock.journal.database import NoJournal
-from interlock.journal.views import RunInfo
+from interlock.journal.queries import views
+from interlock.journal.queries.views import RunInfo
+from interlock.journal.tables import Connection as Database
+from interlock.text import clean
 
 
 async def admitted(connection: Connection, run_id: str) -> None:
     """Wait until a worker has put the run in the journal. Raises RunFailed if it refuses."""
     closed: InterlockError | None = None
-    async for _ in _polls():
+    async for _ in polls():
         with suppress(NoJournal):
             if await connection.journal.transact(partial(views.fingerprint, run_id=clean(run_id))):
                 return
@@ -45,20 +46,42 @@ async def refusal(connection: Connection, run_id: str) -> InterlockError | None:
     return NoSuchRun(run_id)
 
 
-async def at_rest(connection: Connection, run_id: str, *phases: Phase) -> RunInfo:
-    """Wait until the run has ended, has answered every message, or is in one of these phases."""
-    await admitted(connection, run_id)
-    async for _ in _polls():
-        info = await connection.journal.transact(partial(views.run, run_id=run_id), patience=30)
+async def at_rest(
+    connection: Connection, run_id: str, *phases: Phase, include_waiting: bool = False
+) -> RunInfo:
+    """Wait until the run has ended, has answered every message, or is in one of these phases.
+
+    A run whose writes are being undone is at rest once that undo is.
+    """
+
+    def rests(info: RunInfo) -> bool:
         idle = info.phase is Phase.AWAITING_INPUT and not info.messages_waiting
-        if idle or info.phase in ENDED or info.phase in phases:
-            break
-    return info
+        waits = include_waiting and info.waiting is not None
+        return idle or waits or info.phase in ENDED or info.phase in phases
+
+    def look(db: Database) -> RunInfo | None:
+        if not rests(views.run(db, run_id, with_writes=False)):
+            return None
+        info = views.run(db, run_id)
+        if not (info.undo and info.undoing):
+            return info if rests(info) else None
+        with suppress(NoSuchRun):
+            undo = views.run(db, info.undo, with_writes=False)
+            needs_a_person = undo.waiting and any(each.status == "unknown" for each in info.writes)
+            if undo.phase not in ENDED and (rests(undo) or needs_a_person):
+                return info
+        return None
+
+    await admitted(connection, run_id)
+    ticks = polls()
+    while True:
+        await anext(ticks)
+        if info := await connection.journal.transact(look, retry_for=30):
+            return info
 
 
-async def _polls() -> AsyncIterator[None]:
-    pause = 0.02
+async def polls(pause: float = 0.02, growth: float = 1.3) -> AsyncIterator[None]:
     while True:
         yield
         await asyncio.sleep(pause)
-        pause = min(pause * 1.3, 0.5)
+        pause = min(pause * growth, 0.5)

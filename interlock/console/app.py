@@ -1,6 +1,5 @@
 """The routes and the console's files, behind the gate."""
 
-from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -8,31 +7,46 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
-from starlette.routing import Match, Mount
+from starlette.routing import Match, Mount, Route
 from starlette.types import Scope
 
 from interlock.client import Client
-from interlock.console import approvals, dlq, feed, fleet, runs, stats
+from interlock.console import (
+    approvals,
+    attachments,
+    calls,
+    dlq,
+    effects,
+    feed,
+    fleet,
+    gateways,
+    pausing,
+    runs,
+    sending,
+    stats,
+    undo,
+)
 from interlock.console.fleet import TemporalUi
-from interlock.console.gate import MAX_BODY_BYTES, OPENAPI, Gate
+from interlock.console.gate import GUARDED, MAX_BODY_BYTES, OPENAPI, Gate
 from interlock.console.problems import Problem, respond
-from interlock.console.tokens import Caller, Token
-from interlock.core.errors import InterlockError
-from interlock.core.text import MAX_DEPTH
+from interlock.console.tokens import Access
+from interlock.errors import InterlockError
+from interlock.text import MAX_DEPTH
 
-PARTS = (fleet, runs, feed, approvals, dlq, stats)
+PARTS = (
+    *(fleet, pausing, runs, sending, attachments, feed),
+    *(approvals, calls, effects, undo, dlq, stats, gateways),
+)
 
 
 class _Console(Mount):
     """Leaves /api to the routes, so that a wrong method there is a 405."""
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
-        return (Match.NONE, {}) if scope["path"].startswith("/api/") else super().matches(scope)
+        return (Match.NONE, {}) if scope["path"].startswith(GUARDED) else super().matches(scope)
 
 
-def create_app(
-    client: Client, access: Sequence[Token] | Caller, temporal_ui: TemporalUi | None = None
-) -> FastAPI:
+def create_app(client: Client, access: Access, temporal_ui: TemporalUi | None = None) -> FastAPI:
     app = FastAPI(
         title="Interlock",
         version=version("interlock"),
@@ -55,6 +69,7 @@ def create_app(
     app.state.streams = feed.Streams()
     for part in PARTS:
         app.include_router(part.router, prefix="/api")
+    app.router.routes.append(Route("/mcp/{gateway}", gateways.Mcp()))
     files = StaticFiles(directory=Path(__file__).with_name("static"), html=True, check_dir=False)
     app.router.routes.append(_Console("", files))
     for kind in (HTTPException, RequestValidationError, InterlockError):
@@ -63,5 +78,5 @@ def create_app(
     return app
 
 
-async def _answer(_: Request, error: Exception) -> Response:
-    return respond(error)
+async def _answer(request: Request, error: Exception) -> Response:
+    return respond(error, request.scope)

@@ -1,29 +1,53 @@
 """What the routes have in common: who asks, what they may see, and pages."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
-from fastapi import Depends, HTTPException, Query, Request, Security
+from fastapi import Depends, HTTPException, Query, Request, Response, Security
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
-from interlock.client import Client, RunInfo
+from interlock.client import Client, Need, RunInfo
 from interlock.console.tokens import Caller, Role
-from interlock.core.errors import NoSuchRun
-from interlock.core.text import clean
+from interlock.errors import NoSuchRun
+from interlock.text import clean, loads
 
 T = TypeVar("T")
 
 # In the query, since browsers and proxies rewrite a path that holds `/`, `.` or `..`.
 RunId = Annotated[str, Query(min_length=1, max_length=1000, description="The run's id.")]
-Filter = Annotated[str | None, Query(max_length=1000)]
-After = Annotated[str | None, Query(max_length=1000, description="`next` of the page before.")]
-Limit = Annotated[int, Query(ge=1, le=500)]
-Why = Annotated[str, Field(max_length=2000, description="For the audit trail.")]
+Filter = Annotated[
+    str | None, Query(max_length=1000, description="Include only those with this value.")
+]
+After = Annotated[str | None, Query(max_length=1000, description="The `next` of the page before.")]
+Limit = Annotated[int, Query(ge=1, le=500, description="The most items to return.")]
+Full = Annotated[bool, Query(description="Do not cut long values.")]
+Wait = Annotated[
+    float, Query(ge=0, le=20, description="How many seconds to wait while the outcome is `moving`.")
+]
+Why = Annotated[str, Field(max_length=2000, description="Your reason, for the audit trail.")]
 
 # Only for the OpenAPI description: the gate has checked the token, before it read the body.
 _BEARER = HTTPBearer(auto_error=False, scheme_name="token")
+
+
+class _ExactRequest(Request):
+    async def json(self) -> Any:
+        return loads((await self.body()).decode("utf-8-sig"))
+
+
+class ExactRoute(APIRoute):
+    """Keeps every digit of the numbers in a body."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def exactly(request: Request) -> Response:
+            return await handle(_ExactRequest(request.scope, request.receive))
+
+        return exactly
 
 
 class Body(BaseModel):
@@ -35,6 +59,11 @@ class Body(BaseModel):
 class Done(BaseModel):
     run_id: str
     action: str
+    needs: list[Need] = Field(
+        default=[],
+        description="What the call still waits for, after a vote that is not enough.",
+        exclude_if=lambda needs: not needs,
+    )
 
 
 class Page(BaseModel, Generic[T]):
@@ -73,25 +102,32 @@ class Asker:
         return run.model_copy(update={"output": clean(run.output)})
 
 
+def check_role(request: Request, roles: Sequence[Role]) -> Caller:
+    caller: Caller = request.state.caller
+    if not set(roles) & set(caller.roles):
+        raise HTTPException(
+            403,
+            f"This needs a token with the role {' or '.join(roles)}. "
+            f"That of {caller.name} has: {', '.join(caller.roles)}.",
+        )
+    return caller
+
+
 def needs(*roles: Role) -> Any:
     """A route's way to the client, for callers with any of these roles."""
 
     async def asker(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Asker:
-        caller: Caller = request.state.caller
-        if not set(roles) & set(caller.roles):
-            raise HTTPException(
-                403,
-                f"This needs a token with the role {' or '.join(roles)}. "
-                f"That of {caller.name} has: {', '.join(caller.roles)}.",
-            )
-        return Asker(request.app.state.client, caller)
+        return Asker(request.app.state.client, check_role(request, roles))
 
     return Security(asker, scopes=list(roles))
 
 
-Anyone = Annotated[Asker, needs(*Role)]
+# Not a token that only delivers, which may be in the hands of another company.
+Anyone = Annotated[Asker, needs(Role.VIEW, Role.START, Role.APPROVE, Role.OPERATE)]
 Viewer = Annotated[Asker, needs(Role.VIEW)]
 Starter = Annotated[Asker, needs(Role.START)]
 StarterOrOperator = Annotated[Asker, needs(Role.START, Role.OPERATE)]
 Approver = Annotated[Asker, needs(Role.APPROVE)]
 Operator = Annotated[Asker, needs(Role.OPERATE)]
+Deliverer = Annotated[Asker, needs(Role.DELIVER)]
+GatewayCaller = Annotated[Asker, needs(Role.CALL, Role.START)]

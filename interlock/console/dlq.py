@@ -5,40 +5,55 @@ from typing import Annotated, Any, Self
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, model_validator
 
-from interlock.client import CauseCount, DeadLetter
+from interlock.client import CauseCount, DeadLetter, LetterOutcome
 from interlock.client.dlq import Signed
 from interlock.console.asking import (
     Asker,
     Body,
     Done,
+    ExactRoute,
     Filter,
+    Full,
     Limit,
     Operator,
     Page,
     RunId,
     Viewer,
+    Wait,
     Why,
     page,
 )
-from interlock.core.machine import Reason
+from interlock.console.undo import Undoing
+from interlock.contracts.machine import Reason
 
 _LONGEST_BULK = 60  # seconds: proxies give up on a request after about this
 
-router = APIRouter(tags=["dead letters"])
+router = APIRouter(tags=["dead letters"], route_class=ExactRoute)
+
+
+LetterId = Annotated[int, Field(ge=1, lt=10**15)]
+MaxSteps = Annotated[
+    int | None, Field(ge=1, le=10**9, description="A new limit on the run's steps.")
+]
+TopUp = Annotated[
+    float | None, Field(gt=0, le=1e15, description="How much to add to the budget that ran out.")
+]
 
 
 class Decision(Body):
     why: Why = ""
-    letter: int | None = Field(None, ge=1, lt=10**15, description="Refuse unless it is still open.")
+    letter: LetterId | None = Field(
+        None, description="Refuse unless the dead letter with this id is still open."
+    )
 
 
 class Retry(Decision):
-    max_steps: int | None = Field(None, ge=1, le=10**9, description="A new step limit.")
-    top_up: float | None = Field(None, gt=0, le=1e15, description="For the budget that ran out.")
+    max_steps: MaxSteps = None
+    top_up: TopUp = None
 
 
 class Edit(Decision):
-    arguments: dict[str, Any] = Field(description="All of them.")
+    arguments: dict[str, Any] = Field(description="All of the call's arguments.")
 
 
 class Resolve(Decision):
@@ -46,12 +61,19 @@ class Resolve(Decision):
 
 
 class RetryMany(Body):
-    all: bool = Field(False, description="Needed if no filter is given.")
+    all: bool = Field(False, description="Set this if you give no filter.")
     agent: Filter = None
     tool: Filter = None
     cause: Filter = None
     tenant: Filter = None
-    after: str | None = Field(None, pattern="^[0-9]{1,15}$", description="The last `next`.")
+    letters: list[LetterId] | None = Field(
+        None, max_length=500, description="Retry only these dead letters."
+    )
+    max_steps: MaxSteps = None
+    top_up: TopUp = None
+    after: str | None = Field(
+        None, pattern="^[0-9]{1,15}$", description="The `next` of the page before."
+    )
     limit: int = Field(50, ge=1, le=500)
     per_second: float = Field(10, gt=0, le=1000)
     dry_run: bool = False
@@ -59,8 +81,9 @@ class RetryMany(Body):
 
     @model_validator(mode="after")
     def _is_meant(self) -> Self:
-        if not self.all and {self.agent, self.tool, self.cause, self.tenant} == {None}:
-            raise ValueError("give `agent`, `tool`, `cause` or `tenant`, or set `all`")
+        filters = (self.agent, self.tool, self.cause, self.tenant, self.letters)
+        if not self.all and all(each is None for each in filters):
+            raise ValueError("give `agent`, `tool`, `cause`, `tenant` or `letters`, or set `all`")
         if not self.dry_run and self.limit > _LONGEST_BULK * self.per_second:
             raise ValueError(f"it would take over {_LONGEST_BULK} s at this pace: lower `limit`")
         return self
@@ -81,10 +104,13 @@ async def list_dead_letters(
     tool: Filter = None,
     cause: Filter = None,
     tenant: Filter = None,
-    after: Annotated[int, Query(ge=0, lt=10**15, description="`next` of the page before.")] = 0,
+    after: Annotated[int, Query(ge=0, lt=10**15, description="The `next` of the page before.")] = 0,
     limit: Limit = 50,
 ) -> Page[DeadLetter]:
-    """Open letters, oldest first. `cause` is a letter's cause or its reason."""
+    """List the open dead letters, oldest first, each with its possible `actions`.
+
+    `cause` may be a dead letter's cause or its reason.
+    """
     found = await asker.client.dlq.list(
         agent=agent,
         tool=tool,
@@ -98,15 +124,35 @@ async def list_dead_letters(
 
 @router.get("/dead-letters/causes")
 async def list_causes(
-    asker: Viewer, agent: Filter = None, tenant: Filter = None, limit: Limit = 100
+    asker: Viewer,
+    agent: Filter = None,
+    cause: Filter = None,
+    tenant: Filter = None,
+    limit: Limit = 100,
+    examples: Annotated[
+        int, Query(ge=0, le=5, description="How many dead letters to include for each cause.")
+    ] = 0,
 ) -> list[CauseCount]:
-    """Open letters, counted by cause. The most common comes first."""
-    return await asker.client.dlq.causes(agent=agent, tenant=asker.tenant(tenant), limit=limit)
+    """Count the open dead letters by cause, with the most common cause first."""
+    return await asker.client.dlq.causes(
+        agent=agent, cause=cause, tenant=asker.tenant(tenant), limit=limit, examples=examples
+    )
+
+
+@router.get("/dead-letters/outcomes")
+async def list_outcomes(
+    asker: Viewer, letter: Annotated[list[LetterId], Query(max_length=500)], wait: Wait = 0
+) -> list[LetterOutcome]:
+    """Get what became of the call and the run of each `letter`."""
+    return await asker.client.dlq.outcomes(letter, tenant=asker.tenant(), wait=wait)
 
 
 @router.post("/dead-letters/retry")
 async def retry_many(asker: Operator, body: RetryMany) -> Page[Retried]:
-    """Retry one page of the matching letters, at a pace. Those that are unsafe are refused."""
+    """Retry one page of the dead letters that match, at a rate of `per_second`.
+
+    A retry that is unsafe is refused, and the answer says why. With `dry_run`, nothing changes.
+    """
     outcomes = await asker.client.dlq.retry_all(
         **body.model_dump(exclude={"all", "tenant", "after"}),
         tenant=asker.tenant(body.tenant),
@@ -119,7 +165,7 @@ async def retry_many(asker: Operator, body: RetryMany) -> Page[Retried]:
             letter=letter.id,
             reason=letter.reason,
             retried=not (refusal or body.dry_run),
-            refused=str(refusal) if refusal else None,
+            refused=refusal.without_hint if refusal else None,
         )
         for letter, refusal in outcomes
     ]
@@ -127,15 +173,15 @@ async def retry_many(asker: Operator, body: RetryMany) -> Page[Retried]:
 
 
 @router.get("/dead-letter")
-async def show_dead_letter(asker: Viewer, run_id: RunId) -> DeadLetter:
-    """The letter that the run waits on, or else its latest."""
+async def show_dead_letter(asker: Viewer, run_id: RunId, full: Full = False) -> DeadLetter:
+    """Get the dead letter that the run waits on, or else its latest one."""
     await asker.run(run_id)
-    return await asker.client.dlq.show(run_id)
+    return await asker.client.dlq.show(run_id, full=full)
 
 
 @router.post("/dead-letter/retry")
 async def retry(asker: Operator, run_id: RunId, body: Retry) -> Done:
-    """Resume at the failed step, with the same key and fresh attempts."""
+    """Resume the run at the failed step, with the same idempotency key and fresh attempts."""
     signed = await _sign(asker, run_id, body)
     await asker.client.dlq.retry(run_id, max_steps=body.max_steps, top_up=body.top_up, **signed)
     return Done(run_id=run_id, action="retry")
@@ -143,14 +189,14 @@ async def retry(asker: Operator, run_id: RunId, body: Retry) -> Done:
 
 @router.post("/dead-letter/edit")
 async def edit(asker: Operator, run_id: RunId, body: Edit) -> Done:
-    """Replace the call's arguments. It is a new call, and passes the guardrails."""
+    """Replace the call's arguments and resume. The guardrail checks it as a new call."""
     await asker.client.dlq.edit(run_id, body.arguments, **await _sign(asker, run_id, body))
     return Done(run_id=run_id, action="edit")
 
 
 @router.post("/dead-letter/resolve")
 async def resolve(asker: Operator, run_id: RunId, body: Resolve) -> Done:
-    """State that the call was applied, with this result."""
+    """State that the write was applied, with this result."""
     await asker.client.dlq.resolve(run_id, body.result, **await _sign(asker, run_id, body))
     return Done(run_id=run_id, action="resolve")
 
@@ -164,7 +210,7 @@ async def not_applied(asker: Operator, run_id: RunId, body: Decision) -> Done:
 
 @router.post("/dead-letter/skip")
 async def skip(asker: Operator, run_id: RunId, body: Decision) -> Done:
-    """Go on without the call, and tell the model so. It also closes an alarm."""
+    """Go on without the call, and tell the model so. This also closes an alarm."""
     await asker.client.dlq.skip(run_id, **await _sign(asker, run_id, body))
     return Done(run_id=run_id, action="skip")
 
@@ -174,6 +220,13 @@ async def abort(asker: Operator, run_id: RunId, body: Decision) -> Done:
     """End the run as failed."""
     await asker.client.dlq.abort(run_id, **await _sign(asker, run_id, body))
     return Done(run_id=run_id, action="abort")
+
+
+@router.post("/dead-letter/abort-and-undo")
+async def abort_and_undo(asker: Operator, run_id: RunId, body: Decision) -> Undoing:
+    """End the run as failed, and then undo its writes."""
+    await asker.client.dlq.abort(run_id, undo=True, **await _sign(asker, run_id, body))
+    return Undoing(run_id=run_id, action="abort", undo=(await asker.run(run_id)).undo)
 
 
 async def _sign(asker: Asker, run_id: str, decision: Decision) -> Signed:

@@ -6,22 +6,26 @@ from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Header, Query, Request, Response
+from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
 from interlock.client import Chunk, Update
 from interlock.console.asking import Filter, RunId, Viewer
 from interlock.console.problems import describe
 from interlock.console.tokens import Caller
-from interlock.core.errors import InterlockError
+from interlock.errors import InterlockError
 
 MAX_STREAMS = 100
 MAX_STREAMS_OF_A_CALLER = 25
 _KEEP_ALIVE = 15
 
 Polls = AsyncGenerator[tuple[Sequence[Update | Chunk], str]]
-Resume = Annotated[str | None, Header(alias="Last-Event-ID", description="Wins over `cursor`.")]
-Cursor = Annotated[str | None, Query(description="Resume after the update that carried it.")]
+Resume = Annotated[
+    str | None,
+    Header(alias="Last-Event-ID", description="A cursor, which is used in place of `cursor`."),
+]
+Cursor = Annotated[str | None, Query(description="Resume after the update that had this cursor.")]
 
 _STREAM: dict[int | str, dict[str, Any]] = {
     200: {
@@ -79,7 +83,10 @@ class _Stream(Response):
                         await send({"type": "http.response.body", "body": body, "more_body": True})
                     try:
                         text = await anext(frames, None)
-                    except InterlockError as error:
+                        if text and request.state.caller_now() != self._caller:
+                            raise HTTPException(401, "The token has changed. Connect again.")
+                    except (InterlockError, HTTPException) as error:
+                        await frames.aclose()
                         text = f"event: error\ndata: {describe(error)[1].model_dump_json()}\n\n"
         await send({"type": "http.response.body"})
 
@@ -104,7 +111,7 @@ async def watch_all(
     cursor: Cursor = None,
     resume: Resume = None,
 ) -> Response:
-    """The events of all runs as they commit, from now on."""
+    """Stream the events of all runs as they are committed, from now on."""
     tenant = asker.tenant(tenant)
     polls = asker.client._feeds.events(agent=agent, tenant=tenant, cursor=resume or cursor)
     return _Stream(asker.caller, polls)
@@ -114,7 +121,10 @@ async def watch_all(
 async def watch_run(
     asker: Viewer, run_id: RunId, cursor: Cursor = None, resume: Resume = None
 ) -> Response:
-    """One run's events from its start. Its cursor is a `seq`. An event named `end` is the last."""
+    """Stream one run's events, from its start to its end.
+
+    The cursor is an event's `seq`. A server-sent event named `end` comes last.
+    """
     await asker.run(run_id)
     return _Stream(asker.caller, asker.client._feeds.events(run_id, cursor=resume or cursor))
 
@@ -123,6 +133,6 @@ async def watch_run(
 async def stream_text(
     asker: Viewer, run_id: RunId, cursor: Cursor = None, resume: Resume = None
 ) -> Response:
-    """The model's text as it is written, for an agent with `stream=True`."""
+    """Stream the model's text as it is written, for an agent with `stream=True`."""
     await asker.run(run_id)
     return _Stream(asker.caller, asker.client._feeds.text(run_id, cursor=resume or cursor))

@@ -1,12 +1,14 @@
 """The caller, the machine and the fleet as a whole."""
 
-from fastapi import APIRouter, Request
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
-from interlock.client import AgentInfo
+from interlock.client import AgentInfo, AgentSchemas
 from interlock.console.asking import Anyone
 from interlock.console.tokens import Role, Token
-from interlock.core.machine import ENDED, TRANSITIONS, WORKING, Phase, Reason, Trigger
+from interlock.contracts.machine import ENDED, TRANSITIONS, WORKING, Phase, Reason, Trigger
 
 router = APIRouter(tags=["fleet"])
 
@@ -19,16 +21,18 @@ class TemporalUi(BaseModel):
 class Me(BaseModel):
     name: str
     roles: list[Role]
-    tenant: str | None = Field(description="Null is every tenant.")
+    tenant: str | None = Field(description="The token's tenant, or null for every tenant.")
     scopes: list[str]
-    authenticated: bool = Field(description="False if the server has no tokens.")
+    authenticated: bool = Field(description="It is false if the server has no tokens.")
     temporal_ui: TemporalUi | None
 
 
 class Transition(BaseModel):
     source: Phase
     trigger: Trigger
-    targets: list[Phase] = Field(description="Guardrail while calls are left, if there are two.")
+    targets: list[Phase] = Field(
+        description="If there are two, the run goes to `guardrail` while calls are left."
+    )
 
 
 class Machine(BaseModel):
@@ -41,7 +45,7 @@ class Machine(BaseModel):
 
 @router.get("/me")
 async def show_me(asker: Anyone, request: Request) -> Me:
-    """What the token allows, and where the Temporal UI is."""
+    """Get what the token allows, and where the Temporal UI is."""
     return Me(
         **dict(asker.caller),
         authenticated=isinstance(asker.caller, Token),
@@ -51,7 +55,10 @@ async def show_me(asker: Anyone, request: Request) -> Me:
 
 @router.get("/machine")
 async def show_machine(_: Anyone) -> Machine:
-    """The phases and the transition table. A run that hits a limit parks instead of moving on."""
+    """Get the state machine's phases and its table of transitions.
+
+    A run that reaches a limit parks instead of making the transition.
+    """
     onward = [Phase.GUARDRAIL, Phase.REASONING]
     return Machine(
         phases=list(Phase),
@@ -67,5 +74,13 @@ async def show_machine(_: Anyone) -> Machine:
 
 @router.get("/agents")
 async def list_agents(asker: Anyone) -> list[AgentInfo]:
-    """The agents that workers have registered. All tenants share them."""
+    """List the agents that workers have registered. All tenants share them."""
     return await asker.client.agents()
+
+
+@router.get("/agent/schemas")
+async def show_schemas(
+    asker: Anyone, agent: Annotated[str, Query(min_length=1, max_length=1000)]
+) -> AgentSchemas:
+    """Get the JSON schemas of an agent's input, and of its tools' arguments and results."""
+    return await asker.client.schemas(agent)

@@ -5,20 +5,23 @@ import ipaddress
 import json
 import math
 import re
-from collections.abc import Sequence
+from functools import partial
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from interlock.console.problems import log, respond
-from interlock.console.tokens import Caller, Token, find
-from interlock.core.text import MAX_DEPTH, too_deep
+from interlock.console.problems import Revoked, log, respond
+from interlock.console.tokens import Access, Caller, find
+from interlock.errors import InterlockError
+from interlock.text import MAX_DEPTH, too_deep
 
 OPENAPI = "/api/openapi.json"
+GUARDED = ("/api/", "/mcp/")
 MAX_BODY_BYTES = 1 << 20
 BODY_TIMEOUT = 30
+_UPLOAD = ("PUT", "/api/attachments")  # which no HTML form can send; its route reads the body
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -34,14 +37,12 @@ _HEADERS = {
 
 
 class Gate:
-    """`access` is the tokens, or the one caller that everybody on this machine is."""
-
-    def __init__(self, app: ASGIApp, access: Sequence[Token] | Caller) -> None:
+    def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app = app
         self._access = access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request, api = Request(scope, receive), scope["path"].startswith("/api/")
+        request, api = Request(scope, receive), scope["path"].startswith(GUARDED)
         unread: list[Message] = []
         answered = False
 
@@ -62,7 +63,9 @@ class Gate:
             if api and scope["path"] != OPENAPI:
                 _check_site(request)
                 request.state.caller = self._caller(request)
-                unread.append({"type": "http.request", "body": await _read_body(request)})
+                request.state.caller_now = partial(self._caller, request)  # for a stream
+                if (request.method, scope["path"]) != _UPLOAD:
+                    unread.append({"type": "http.request", "body": await _read_json(request)})
             await self._app(scope, receive_again, send_guarded)
         except ClientDisconnect:
             pass
@@ -70,13 +73,22 @@ class Gate:
             if not isinstance(error, HTTPException):
                 log.exception("%s %r failed", request.method, scope["path"])
             if not answered:
-                await respond(error)(scope, receive, send_guarded)
+                await respond(error, scope)(scope, receive, send_guarded)
 
     def _caller(self, request: Request) -> Caller:
         if isinstance(self._access, Caller):
             return self._access
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and (token := find(self._access, secret.strip())):
+        try:
+            token = find(self._access, secret.strip()) if scheme.lower() == "bearer" else None
+        except InterlockError as error:
+            log.error("%s", error)
+            raise HTTPException(
+                503, "The server cannot read its tokens. Its log says why."
+            ) from None
+        if token and token.revoked is not None:
+            raise Revoked(token.revoked)
+        if token:
             return token
         cause = "The token is not known." if secret else "The request has no token."
         raise HTTPException(
@@ -115,29 +127,34 @@ def _check_site(request: Request) -> None:
         raise HTTPException(403, "Pages of other sites may not call this API. Call from a server.")
 
 
-async def _read_body(request: Request) -> bytes:
-    too_large = HTTPException(413, f"The body is over {MAX_BODY_BYTES} bytes. Send less.")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+async def read_bytes(request: Request, limit: int) -> bytes:
+    too_large = HTTPException(413, f"The body is over {limit} bytes. Send less.")
+    if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     body = bytearray()
     try:
         async with asyncio.timeout(BODY_TIMEOUT):
             async for chunk in request.stream():
                 body += chunk
-                if len(body) > MAX_BODY_BYTES:
+                if len(body) > limit:
                     raise too_large
     except TimeoutError:
         raise HTTPException(408, f"The body took over {BODY_TIMEOUT} s. Send it again.") from None
+    return bytes(body)
+
+
+async def _read_json(request: Request) -> bytes:
+    body = await read_bytes(request, MAX_BODY_BYTES)
     # An HTML form always names a type, and cannot name this one.
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if (body or kind) and kind != "application/json":
         raise HTTPException(415, "Send JSON, with `Content-Type: application/json`.")
     if body:
         _check_json(body)
-    return bytes(body)
+    return body
 
 
-def _check_json(body: bytearray) -> None:
+def _check_json(body: bytes) -> None:
     try:
         deep = too_deep(json.loads(body, parse_float=_finite, parse_constant=_finite))
     except RecursionError:

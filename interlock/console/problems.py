@@ -8,9 +8,10 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
+from starlette.types import Scope
 
-from interlock.core.errors import IdInUse, InterlockError, Invalid, NotFound, Refused
-from interlock.core.text import clean, clip, in_words, problems
+from interlock.errors import IdInUse, InterlockError, Invalid, NotFound, Refused
+from interlock.text import clean, clip, in_words, problems
 
 log = logging.getLogger("interlock")
 
@@ -28,6 +29,7 @@ _CODES = {
     422: "invalid",
     429: "too_many_streams",
     500: "internal",
+    501: "not_installed",
     503: "unavailable",
 }
 
@@ -45,6 +47,19 @@ class Problem(BaseModel):
     fields: list[FieldProblem] = []
 
 
+class Contradicted(InterlockError):
+    """A delivery contradicts a settled outcome. Unlike a refusal, it was recorded."""
+
+
+class RequestIdInUse(InterlockError):
+    """Its message names the id, which unlike a run's is the caller's own."""
+
+
+class Revoked(HTTPException):
+    def __init__(self, why: str) -> None:
+        super().__init__(401, f"This token was revoked. {why}", {"WWW-Authenticate": "Bearer"})
+
+
 def describe(error: Exception) -> tuple[int, Problem]:
     fields = []
     match error:
@@ -55,16 +70,20 @@ def describe(error: Exception) -> tuple[int, Problem]:
             fields = problems(error)
             status, message = 422, f"Correct the request. {in_words(fields)}."
         case Invalid():
-            status, message = 422, str(error)
+            status, message = 422, error.without_hint
         case NotFound():
-            status, message = 404, str(error)
+            status, message = 404, error.without_hint
         case IdInUse():
             status, message = (
                 409,
                 "That Idempotency-Key was used for another request. Use a new one.",
             )
+        case RequestIdInUse():
+            return 409, Problem(error="id_in_use", message=clean(str(error)))
+        case Contradicted():
+            return 409, Problem(error="conflict", message=clean(str(error)))
         case Refused():
-            status, message = 409, str(error)
+            status, message = 409, error.without_hint
         case InterlockError():
             # Its words name hosts and settings, which are not a caller's business.
             log.warning("%s", error)
@@ -76,15 +95,18 @@ def describe(error: Exception) -> tuple[int, Problem]:
             )
         case _:
             status, message = 500, "This is a fault in Interlock. The server's log has the details."
-    code = _CODES.get(status, "malformed")
+    code = "revoked" if isinstance(error, Revoked) else _CODES.get(status, "malformed")
     return status, Problem(error=code, message=clean(clip(message, 4000)), fields=clean(fields))
 
 
-def respond(error: Exception) -> JSONResponse:
+def respond(error: Exception, scope: Scope) -> JSONResponse:
     status, problem = describe(error)
     headers: Mapping[str, str] | None = None
     if status in (429, 503):
         headers = {"Retry-After": "2"}
     elif isinstance(error, HTTPException):
         headers = error.headers
-    return JSONResponse(problem.model_dump(), status, headers)
+    body = problem.model_dump()
+    if scope["path"].startswith("/mcp"):  # an MCP client shows the words of no other shape
+        body = {"jsonrpc": "2.0", "id": None, "error": {"code": -32000, "message": problem.message}}
+    return JSONResponse(body, status, headers)

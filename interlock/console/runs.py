@@ -1,67 +1,43 @@
-"""Starting, reading and steering runs."""
+"""Reading and steering runs."""
 
-import asyncio
-import hashlib
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Header, HTTPException, Query, Response
+from fastapi import APIRouter, Query
 from pydantic import AwareDatetime, BaseModel, Field
 
-from interlock.client import Event, RunInfo
-from interlock.client.verify import AuditReport
-from interlock.client.waiting import admitted
+from interlock.audit.verify import AuditReport
+from interlock.client import ActionOutcome, Event, RunInfo
 from interlock.console.asking import (
     After,
-    Asker,
     Body,
     Done,
+    ExactRoute,
     Filter,
+    Full,
     Limit,
     Operator,
     Page,
     RunId,
-    Starter,
     StarterOrOperator,
     Viewer,
+    Wait,
+    Why,
     page,
 )
-from interlock.console.tokens import Caller, Role
-from interlock.core.errors import Invalid, RunFailed
-from interlock.core.machine import Phase
-from interlock.core.payloads import Label
-from interlock.core.text import dumps
+from interlock.console.sending import Key, check_may_steer, own_id
+from interlock.contracts.machine import Phase
 
-ADMISSION_WAIT = 5.0
+_FULL_EVENTS = 20  # each may hold a megabyte
 
-router = APIRouter(tags=["runs"])
-
-Key = Annotated[
-    str | None,
-    Header(
-        alias="Idempotency-Key",
-        min_length=1,
-        max_length=255,
-        description="The same key and body act once. With another body the answer is 409.",
-    ),
-]
-
-
-class NewRun(Body):
-    agent: Label
-    input: Any
-
-
-class Started(BaseModel):
-    run_id: str
-    admitted: bool = Field(description="False while it waits for a worker, and cannot be read.")
+router = APIRouter(tags=["runs"], route_class=ExactRoute)
 
 
 class NewFork(Body):
-    step: Annotated[int, Field(ge=1, le=10**9, description="The first to be taken anew.")]
+    step: Annotated[int, Field(ge=1, le=10**9, description="The first step to run again.")]
 
 
-class NewMessage(Body):
-    text: str  # with a constraint, pydantic would refuse the lone surrogates that real text has
+class Cancellation(BaseModel):
+    why: Why = ""
 
 
 @router.get("/runs")
@@ -70,18 +46,26 @@ async def list_runs(
     agent: Filter = None,
     phase: Phase | None = None,
     tenant: Filter = None,
-    prefix: Filter = None,
+    requester: Filter = None,
+    prefix: Annotated[str | None, Query(max_length=1000, description="How the id begins.")] = None,
+    session: Filter = None,
     since: AwareDatetime | None = None,
     until: AwareDatetime | None = None,
     after: After = None,
     limit: Limit = 50,
 ) -> Page[RunInfo]:
-    """Newest first, without outputs. `prefix` is of the id; `since` and `until` of the start."""
+    """List runs, newest first and without their outputs.
+
+    `requester` is a principal's id, and `session` is the name of a gateway's session. `since` and
+    `until` apply to the time when a run started.
+    """
     found = await asker.client.runs(
         agent=agent,
         phase=phase,
         tenant=asker.tenant(tenant),
+        requester=requester,
         prefix=prefix,
+        session=session,
         since=since,
         until=until,
         after=after,
@@ -90,95 +74,78 @@ async def list_runs(
     return page(found, limit, lambda run: run.id)
 
 
-@router.post("/runs", status_code=201, responses={202: {"model": Started}})
-async def start_run(asker: Starter, body: NewRun, response: Response, key: Key = None) -> Started:
-    """Start a run as the token's principal. 202 means that no worker has taken it up yet."""
-    run_id = await asker.client.start(
-        body.agent, body.input, id=_own_id(asker.caller, key), principal=asker.caller.principal
-    )
-    try:
-        await asyncio.wait_for(admitted(asker.client._connection, run_id), ADMISSION_WAIT)
-    except RunFailed as refusal:
-        raise Invalid(str(refusal)) from None
-    except TimeoutError:
-        response.status_code = 202
-        return Started(run_id=run_id, admitted=False)
-    return Started(run_id=run_id, admitted=True)
-
-
 @router.get("/run")
 async def show_run(asker: Viewer, run_id: RunId) -> RunInfo:
-    """Where a run stands, with its output or a conversation's latest reply."""
+    """Get a run's phase, usage and output, what it waits for, its writes and its undo.
+
+    The output of a conversation is its latest reply.
+    """
     return await asker.run(run_id)
+
+
+@router.get("/run/outcome")
+async def show_outcome(asker: Viewer, run_id: RunId, wait: Wait = 0) -> ActionOutcome:
+    """Get where a run and its writes stand after an action, such as a cancel or an undo."""
+    await asker.run(run_id)
+    return await asker.client.outcome(run_id, wait=wait)
 
 
 @router.get("/run/events")
 async def list_events(
     asker: Viewer,
     run_id: RunId,
-    after: Annotated[int, Query(ge=0, lt=2**31, description="A `seq`.")] = 0,
+    after: Annotated[
+        int, Query(ge=0, lt=2**31, description="Begin after the event with this `seq`.")
+    ] = 0,
     limit: Limit = 200,
+    full: Full = False,
 ) -> Page[Event]:
-    """The run's audit trail, in order."""
+    """List a run's events in order. They are its audit trail.
+
+    With `full`, a page has at most 20 events.
+    """
     await asker.run(run_id)
-    found = await asker.client.events(run_id, after=after, limit=limit + 1)
+    limit = min(limit, _FULL_EVENTS) if full else limit
+    found = await asker.client.events(run_id, after=after, limit=limit + 1, full=full)
     return page(found, limit, lambda event: event.seq)
 
 
 @router.get("/run/audit")
 async def verify_run(asker: Viewer, run_id: RunId) -> AuditReport:
-    """Check the audit trail against its hashes. With no `findings`, nothing was seen amiss."""
+    """Check a run's events against their hashes. With no `findings`, nothing wrong was found."""
     await asker.run(run_id)
     return await asker.client.audit.verify(run_id)
-
-
-@router.post("/run/messages")
-async def send_message(
-    asker: StarterOrOperator, run_id: RunId, body: NewMessage, key: Key = None
-) -> Done:
-    """Queue a message for a conversation."""
-    await _check_may_steer(asker, run_id)
-    if not body.text.strip():
-        raise Invalid("The message has no text.")
-    await asker.client.send(run_id, body.text, id=_own_id(asker.caller, key))
-    return Done(run_id=run_id, action="message")
 
 
 @router.post("/run/close")
 async def close_run(asker: StarterOrOperator, run_id: RunId) -> Done:
     """End a conversation, once it has answered the messages that wait."""
-    await _check_may_steer(asker, run_id)
+    await check_may_steer(asker, run_id)
     await asker.client.close(run_id)
     return Done(run_id=run_id, action="close")
 
 
 @router.post("/run/cancel")
-async def cancel_run(asker: StarterOrOperator, run_id: RunId) -> Done:
-    """Ask a run to stop. It starts nothing new, and waits for a write in flight."""
-    await _check_may_steer(asker, run_id)
-    await asker.client.cancel(run_id)
+async def cancel_run(
+    asker: StarterOrOperator, run_id: RunId, body: Cancellation | None = None
+) -> Done:
+    """Ask a run to stop, and record who asked and why.
+
+    The run starts nothing new, and waits for a write in flight.
+    """
+    await check_may_steer(asker, run_id)
+    await asker.client.cancel(run_id, by=asker.caller.name, why=body.why if body else "")
     return Done(run_id=run_id, action="cancel")
 
 
 @router.post("/run/fork")
 async def fork_run(asker: Operator, run_id: RunId, body: NewFork, key: Key = None) -> Done:
-    """Run again from a step, as the run's own principal. `run_id` in the answer is the fork's."""
+    """Start a new run from a step of this one, as this run's own principal.
+
+    `run_id` in the answer is the new run's id.
+    """
     await asker.run(run_id)
-    fork = await asker.client.fork(run_id, body.step, id=_own_id(asker.caller, key))
+    fork = await asker.client.fork(
+        run_id, body.step, id=own_id(asker.caller, key), by=asker.caller.name
+    )
     return Done(run_id=fork, action="fork")
-
-
-async def _check_may_steer(asker: Asker, run_id: str) -> None:
-    # Whoever talks to a run borrows its principal's scopes.
-    theirs = (await asker.run(run_id)).principal
-    own = asker.caller.is_user_of(theirs) and {*theirs.scopes} <= {*asker.caller.scopes}
-    if not own and Role.OPERATE not in asker.caller.roles:
-        raise HTTPException(403, "The run has another principal, so this needs the role operate.")
-
-
-def _own_id(caller: Caller, key: str | None) -> str | None:
-    """An id that no other caller's key leads to."""
-    if key is None:
-        return None
-    digest = hashlib.sha256(dumps([caller.tenant, caller.name, key]).encode())
-    return f"api-{digest.hexdigest()[:32]}"

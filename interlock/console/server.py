@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 
 import uvicorn
@@ -11,8 +11,8 @@ from interlock.client import Client
 from interlock.console.app import create_app
 from interlock.console.fleet import TemporalUi
 from interlock.console.gate import is_loopback
-from interlock.console.tokens import Caller, Token
-from interlock.core.errors import InterlockError
+from interlock.console.tokens import Access, Caller
+from interlock.errors import InterlockError
 
 _DRAIN = 10  # seconds for the requests in flight
 
@@ -22,7 +22,7 @@ class _Server(uvicorn.Server):
         return nullcontext()  # they belong to the process, which may run a worker too
 
 
-def listen(host: str, port: int, access: Sequence[Token] | Caller) -> socket.socket:
+def listen(host: str, port: int, access: Access) -> socket.socket:
     if isinstance(access, Caller) and not is_loopback(host):
         raise InterlockError(
             f"Without tokens, anyone who reaches {host!r} could start runs and approve calls. "
@@ -44,7 +44,7 @@ def listen(host: str, port: int, access: Sequence[Token] | Caller) -> socket.soc
 async def serving(
     listener: socket.socket,
     client: Client,
-    access: Sequence[Token] | Caller,
+    access: Access,
     temporal_ui: TemporalUi | None = None,
 ) -> AsyncIterator[str]:
     """Serve until the block ends, and yield the URL."""

@@ -6,12 +6,16 @@ from fastapi import APIRouter, Query
 
 from interlock.client.stats import DAY, MAX_PERIOD, WEEK
 from interlock.console.asking import Filter, Viewer
-from interlock.core.stats import Comparison, Overview, StatsReport
+from interlock.stats.reports import Comparison, Overview, StatsReport
 
 router = APIRouter(prefix="/stats", tags=["stats"])
 
-Seconds = Annotated[int, Query(ge=1, le=MAX_PERIOD.days * 86400, description="In seconds.")]
-Version = Annotated[str | None, Query(max_length=1000, description="Implies `by=version`.")]
+Seconds = Annotated[
+    int, Query(ge=1, le=MAX_PERIOD.days * 86400, description="A length of time in seconds.")
+]
+Version = Annotated[
+    str | None, Query(max_length=1000, description="A version to compare. It implies `by=version`.")
+]
 
 _DAY, _WEEK = int(DAY.total_seconds()), int(WEEK.total_seconds())
 
@@ -24,7 +28,7 @@ async def show_stats(
     tenant: Filter = None,
     version: Filter = None,
 ) -> StatsReport:
-    """Each agent that did anything in the period, with its tools."""
+    """Get latency, rates and cost for each agent that was active in the period, and its tools."""
     return await asker.client.stats.report(
         period, agent=agent, tenant=asker.tenant(tenant), version=version
     )
@@ -34,7 +38,7 @@ async def show_stats(
 async def show_overview(
     asker: Viewer, period: Seconds = _DAY, agent: Filter = None, tenant: Filter = None
 ) -> Overview:
-    """What is open now, and the period in buckets."""
+    """Get what is open now, and the totals of the period in buckets."""
     return await asker.client.stats.overview(period, agent=agent, tenant=asker.tenant(tenant))
 
 
@@ -49,7 +53,7 @@ async def compare(
     after: Version = None,
     tenant: Filter = None,
 ) -> Comparison:
-    """Look for drift: between the period and the baseline before it, or between two versions."""
+    """Test for drift between the period and the baseline before it, or between two versions."""
     return await asker.client.stats.compare(
         agent,
         by=by,

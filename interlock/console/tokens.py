@@ -8,7 +8,7 @@ import os
 import re
 import secrets
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -23,9 +23,9 @@ from pydantic import (
     model_validator,
 )
 
-from interlock.core.errors import InterlockError
-from interlock.core.payloads import Label, Principal
-from interlock.core.text import in_words, problems
+from interlock.contracts.payloads import Label, Principal
+from interlock.errors import InterlockError
+from interlock.text import in_words, problems
 
 _MAKE_ONE = "Make a token with `interlock serve --tokens FILE --add-token NAME`."
 
@@ -35,6 +35,8 @@ class Role(StrEnum):
     START = auto()
     APPROVE = auto()
     OPERATE = auto()
+    DELIVER = auto()  # the results of pending calls
+    CALL = auto()  # a gateway's tools
 
 
 class Caller(BaseModel):
@@ -56,6 +58,7 @@ class Caller(BaseModel):
 class Token(Caller):
     all_tenants: StrictBool = False
     sha256: str
+    revoked: str | None = None  # why, for its holder
 
     @field_validator("sha256")
     @classmethod
@@ -72,6 +75,28 @@ class Token(Caller):
         return self
 
 
+class TokenFile:
+    """The tokens that a file holds now. One that has gone from it is still known, as revoked."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._text = _text(file)
+        self._known = {token.sha256: token for token in read_tokens(file)}
+
+    def __iter__(self) -> Iterator[Token]:
+        """Raises while the file cannot be read, because the edit may have revoked any token."""
+        if (text := _text(self._file)) != self._text:
+            gone = {"revoked": "Ask whoever runs this server for a new one."}
+            listed = {token.sha256: token for token in _parse(self._file, text)}
+            self._known = {k: v.model_copy(update=gone) for k, v in self._known.items()} | listed
+            self._text = text
+        return iter(self._known.values())
+
+
+# The tokens, or the one caller that everybody on this machine is.
+Access = Iterable[Token] | Caller
+
+
 def local_caller(scopes: Sequence[str] = ()) -> Caller:
     """Who calls a server that has no tokens: the user who runs it, as on the command line."""
     try:
@@ -84,7 +109,7 @@ def local_caller(scopes: Sequence[str] = ()) -> Caller:
         raise InterlockError(f"Correct --scope. {in_words(problems(error))}.") from None
 
 
-def find(tokens: Sequence[Token], secret: str) -> Token | None:
+def find(tokens: Iterable[Token], secret: str) -> Token | None:
     digest = _digest(secret)
     found = [token for token in tokens if hmac.compare_digest(token.sha256, digest)]
     return found[0] if found else None

@@ -1,1 +1,4 @@
-"""The pure heart of the runtime: no I/O, no clock, no user code."""
+"""Pure policy: retries, breakers, budgets, compaction, and what an operator may do.
+
+It imports the contracts, and has no I/O, no clock and no code of the user's.
+"""

@@ -13,8 +13,9 @@ from interlock.core.policy import Policy
 MAX_RETRY_AFTER = 3600
 
 
-class Ending(StrEnum):
+class AttemptStatus(StrEnum):
     OK = auto()
+    PENDING = auto()  # accepted; the outcome comes later, and is waited for until `retry_at`
     REJECTED = auto()  # ToolError
     UNAVAILABLE = auto()  # Unavailable
     UNSENT = auto()  # the worker was fenced off before it called the tool
@@ -26,26 +27,40 @@ class Ending(StrEnum):
     BROKEN = auto()  # 401, 403, any other exception
 
 
-NO_EFFECT = frozenset({Ending.REJECTED, Ending.UNAVAILABLE, Ending.UNSENT})
-OUTAGE = frozenset({Ending.UNAVAILABLE, Ending.TRANSIENT, Ending.TIMEOUT})
-RETRYABLE = OUTAGE | {Ending.LOST, Ending.UNSENT, Ending.TOO_LONG}
-# The tool may be running still, and report a late ending.
-UNFINISHED = frozenset({None, Ending.TIMEOUT, Ending.LOST})
+NO_EFFECT = frozenset({AttemptStatus.REJECTED, AttemptStatus.UNAVAILABLE, AttemptStatus.UNSENT})
+OUTAGE = frozenset({AttemptStatus.UNAVAILABLE, AttemptStatus.TRANSIENT, AttemptStatus.TIMEOUT})
+RETRYABLE = OUTAGE | {AttemptStatus.LOST, AttemptStatus.UNSENT, AttemptStatus.TOO_LONG}
+# The tool or its target may yet report a late ending.
+UNFINISHED = frozenset({None, AttemptStatus.TIMEOUT, AttemptStatus.LOST, AttemptStatus.PENDING})
 # In the error of a blocking tool's timeout, until its thread reports how it ended.
 RUNNING = "still_running"
+# In the error of a call that froze its worker, which must not happen again.
+FROZE = "froze_the_worker"
+# In the error of a tool that made several requests, of which an earlier one may have been applied.
+PARTIAL = "after_another_request"
+# In the error of a tool that raised Abandon.
+ABANDONED = "abandoned"
+# In the error of a request that was accepted and rejected later.
+AFTER_PENDING = "after_pending"
+# In the error of an attempt that a look-up rejected before its tool had reported.
+UNREPORTED = "unreported"
+# In an error whose message was too long for events and for the model.
+FULL_MESSAGE = "full_message"
+# Begins the token of an attempt that outlasts its activity. Stored attempts have this spelling.
+STAYS_OPEN = "child:"
 
 
 @dataclass(frozen=True)
-class Fault:
+class AttemptError:
     """How an attempt went wrong. `error` is redacted, and never reaches a model or Temporal."""
 
-    ending: Ending
+    ending: AttemptStatus
     error: dict[str, Any]
     retry_after: float | None = None
 
     @property
-    def gist(self) -> dict[str, Any]:
-        return {name: value for name, value in self.error.items() if name != "traceback"}
+    def without_traceback(self) -> dict[str, Any]:
+        return {k: v for k, v in self.error.items() if k not in ("traceback", FULL_MESSAGE)}
 
 
 @dataclass
@@ -61,17 +76,22 @@ class Attempt:
     deadline: datetime
     ended_at: datetime | None = None
     retry_at: datetime | None = None
-    ending: Ending | None = None
+    ending: AttemptStatus | None = None
     error: dict[str, Any] | None = None
     counted: bool = True  # False during an outage, which uses no attempts
     cleared: bool = False  # found not to have been applied, by an operator or by `reconcile`
     dependency: str | None = None
 
+    @property
+    def stays_open(self) -> bool:
+        return self.token.startswith(STAYS_OPEN)
 
-class Next(Enum):
+
+class RetryDecision(Enum):
     SEND = auto()
     BACK_OFF = auto()
     BUSY = auto()  # an attempt is in flight
+    PENDING = auto()
     FEEDBACK = auto()
     UNKNOWN = auto()
     EXHAUSTED = auto()
@@ -83,8 +103,16 @@ def doubtful(attempts: Sequence[Attempt]) -> list[Attempt]:
     return [
         attempt
         for attempt in attempts
-        if not attempt.cleared and attempt.ending not in NO_EFFECT and attempt.ending != Ending.OK
+        if not attempt.cleared
+        and attempt.ending not in NO_EFFECT
+        and attempt.ending != AttemptStatus.OK
     ]
+
+
+def accepted(attempts: Sequence[Attempt]) -> Attempt | None:
+    """The latest attempt whose target has promised an outcome."""
+    promised = (each for each in reversed(attempts) if each.ending is AttemptStatus.PENDING)
+    return next((each for each in promised if not each.cleared), None)
 
 
 def may_resend(policy: Policy, attempts: Sequence[Attempt], now: datetime) -> bool:
@@ -98,6 +126,11 @@ def still_running(attempts: Sequence[Attempt]) -> bool:
     return any(RUNNING in (attempt.error or {}) for attempt in doubtful(attempts))
 
 
+def froze(attempts: Sequence[Attempt]) -> Attempt | None:
+    """It reports that late, when other attempts may have followed it."""
+    return next((attempt for attempt in attempts if FROZE in (attempt.error or {})), None)
+
+
 def settled_at(attempts: Sequence[Attempt], resend_after: float) -> datetime:
     """When no doubtful attempt can land any more. A lost worker may send until its deadline."""
     return timedelta(seconds=resend_after) + max(
@@ -108,31 +141,39 @@ def settled_at(attempts: Sequence[Attempt], resend_after: float) -> datetime:
     )
 
 
-def plan(policy: Policy, attempts: Sequence[Attempt], generation: int, now: datetime) -> Next:
+def plan(
+    policy: Policy, attempts: Sequence[Attempt], generation: int, now: datetime
+) -> RetryDecision:
     """Decide what to do about a call that has no result yet."""
     if any(attempt.ending is None for attempt in attempts):
-        return Next.BUSY
+        return RetryDecision.BUSY
     mine = [attempt for attempt in attempts if attempt.generation == generation]
+    if (pending := accepted(attempts)) and backoff_left(pending, now):
+        return RetryDecision.PENDING
+    if accepted(mine):  # only an operator may have it sent again
+        return RetryDecision.UNKNOWN
     last = mine[-1] if mine and not mine[-1].cleared else None
-    retryable = last is None or last.ending in RETRYABLE
+    retryable = last is None or (last.ending in RETRYABLE and not froze(mine))
 
     # Checked first: after an attempt that may have landed, a rejection proves nothing.
     if policy.effect != "read" and doubtful(attempts):
         if not (retryable and may_resend(policy, attempts, now)):
-            return Next.UNKNOWN
+            return RetryDecision.UNKNOWN
     elif last and not retryable:
-        answered = last.ending in (Ending.REJECTED, Ending.CLIENT_ERROR)
-        return Next.FEEDBACK if answered else Next.BROKEN
+        answered = last.ending in (AttemptStatus.REJECTED, AttemptStatus.CLIENT_ERROR)
+        return RetryDecision.FEEDBACK if answered else RetryDecision.BROKEN
 
     if sum(attempt.counted for attempt in mine) >= policy.retry.max_attempts:
-        return Next.EXHAUSTED
+        return RetryDecision.EXHAUSTED
     if mine and (pause := backoff_left(mine[-1], now)):
         asked_too_much = pause > max(MAX_RETRY_AFTER, policy.retry.delay(len(mine), 1))
-        return Next.EXHAUSTED if asked_too_much else Next.BACK_OFF
-    return Next.SEND
+        return RetryDecision.EXHAUSTED if asked_too_much else RetryDecision.BACK_OFF
+    return RetryDecision.SEND
 
 
-def rested(dependencies: Sequence[str], attempts: Sequence[Attempt], now: datetime) -> list[str]:
+def available_models(
+    dependencies: Sequence[str], attempts: Sequence[Attempt], now: datetime
+) -> list[str]:
     """Those of an agent's models that may be asked now: the least failed first, else in order."""
     failed = [attempt for attempt in attempts if attempt.ending in OUTAGE]
     failures = Counter(attempt.dependency for attempt in failed)
@@ -142,3 +183,10 @@ def rested(dependencies: Sequence[str], attempts: Sequence[Attempt], now: dateti
 
 def backoff_left(attempt: Attempt, now: datetime) -> float:
     return max((attempt.retry_at - now).total_seconds(), 0) if attempt.retry_at else 0
+
+
+@dataclass(frozen=True)
+class Wait:
+    seconds: float
+    why: str
+    outage: bool = False

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from interlock.core.attempts import OUTAGE, Ending
+from interlock.core.attempts import OUTAGE, AttemptStatus
 
 # Different calls, not attempts: one call that keeps failing says little about its target.
 THRESHOLD = 10
@@ -24,6 +24,15 @@ class Breaker:
     closed_at: datetime | None = None
     next_at: datetime | None = None  # nothing goes out before this
     probe: str | None = None  # the token of the attempt that tests it
+    # If only one tenant's calls have failed, the cause may be theirs, and nobody else is held back.
+    tenant: str | None = None
+
+    def covers(self, tenant: str) -> bool:
+        return self.tenant in (None, tenant)
+
+    def heeds_success(self, tenant: str) -> bool:
+        bystander = self.opened_at and not self.covers(tenant)
+        return len(self.failing) > (THRESHOLD if bystander else 0)
 
     def restricts(self, now: datetime) -> bool:
         return bool(self.opened_at or (self.closed_at and now < self.closed_at + RECOVERY))
@@ -46,11 +55,30 @@ class Breaker:
         return 0
 
     def note(
-        self, key: str, token: str, ending: Ending, now: datetime, retry_after: float = 0
+        self,
+        key: str,
+        token: str,
+        ending: AttemptStatus,
+        now: datetime,
+        retry_after: float = 0,
+        tenant: str = "",
     ) -> None:
         """Take account of how an attempt ended."""
-        alive = ending in (Ending.OK, Ending.REJECTED, Ending.CLIENT_ERROR, Ending.TOO_LONG)
-        if self.opened_at:
+        alive = ending in (
+            AttemptStatus.OK,
+            AttemptStatus.REJECTED,
+            AttemptStatus.CLIENT_ERROR,
+            AttemptStatus.TOO_LONG,
+        )
+        if self.opened_at and not self.covers(tenant):
+            # It takes as many failures again to show that the dependency is down for everyone.
+            if alive:
+                self.failing = self.failing[:THRESHOLD]
+            elif ending in OUTAGE and key not in self.failing:
+                self.failing = [*self.failing, key]
+            if len(self.failing) >= 2 * THRESHOLD:
+                self.tenant = None
+        elif self.opened_at:
             if token != self.probe:
                 return  # sent before the breaker opened
             self.probe = None
@@ -63,6 +91,7 @@ class Breaker:
             self.failing = []
         elif ending in OUTAGE:
             recent = self.failing if self.failed_at and now < self.failed_at + WINDOW else []
+            self.tenant = tenant if not recent or self.tenant == tenant else None
             self.failing, self.failed_at = sorted({*recent, key}), now
             if len(self.failing) >= THRESHOLD:
                 self.opened_at = self.began_at = now

@@ -3,15 +3,23 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from interlock.core.errors import DefinitionError
 from interlock.core.policy import Duration, check_amount, check_count, check_duration, seconds
+from interlock.errors import DefinitionError
 
 Amounts = dict[str, Decimal]  # by measure: tokens, cost or seconds
 
 
 @dataclass(frozen=True, kw_only=True)
 class Budget:
-    """What model calls may use. `cost` is in US dollars, or in the currency of a `Price`."""
+    """What an agent's model calls may use. Give at least one of the three.
+
+    A run that would pass its budget parks as `limit_reached`.
+
+    Args:
+        tokens: The number of input and output tokens.
+        cost: The cost in US dollars, or in the currency of the agent's `Price`.
+        time: The time that is spent working. Waiting for a person does not count.
+    """
 
     tokens: int | None = None
     cost: float | Decimal | None = None
@@ -36,7 +44,12 @@ class Budget:
 
 @dataclass(frozen=True, kw_only=True)
 class Price:
-    """Of a million tokens."""
+    """What a model costs.
+
+    Args:
+        input: The price of a million input tokens.
+        output: The price of a million output tokens.
+    """
 
     input: float | Decimal
     output: float | Decimal
@@ -60,3 +73,12 @@ class Estimate:
 
 def plain(amount: Decimal) -> str:
     return f"{round(amount, 6).normalize():f}"
+
+
+@dataclass(frozen=True)
+class BudgetShortfall:
+    budget: str  # run_budget or daily_budget, with " of AGENT" if it is an ancestor's
+    measure: str
+    limit: str
+    spent: str
+    needs: str

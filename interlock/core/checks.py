@@ -6,6 +6,8 @@ from pydantic import BaseModel
 
 
 class Check(BaseModel):
+    """One check that `doctor` made."""
+
     name: str
     status: Literal["ok", "failed", "skipped"]
-    detail: str  # of a failure: the cause, and the fix
+    detail: str  # what was found. For a failure, that is the cause and the fix

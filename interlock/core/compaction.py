@@ -9,11 +9,15 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from interlock.core.text import clip, dumps
-from interlock.core.transcript import Entry, Role
+from interlock.contracts.attachments import AttachmentInfo
+from interlock.contracts.transcript import Entry, Role
+from interlock.text import clip, dumps
 
 _CHARS_A_TOKEN = 3  # on the safe side for JSON
 _LEAST_NOTE = 2000
+# Guesses. Providers scale an image down, and count a document by its pages.
+_IMAGE_TOKENS = 2000
+_BYTES_A_TOKEN = 50
 
 Write = tuple[str, str, str]  # tool, arguments, result
 
@@ -34,8 +38,17 @@ def tokens(shown: Sequence[Entry], measured: int) -> int:
     for entry in reversed(shown):
         if measured and entry.role == Role.MODEL:
             break
-        chars += len(entry.body)
+        chars += _chars(entry)
     return measured + chars // _CHARS_A_TOKEN
+
+
+def file_tokens(file: AttachmentInfo) -> int:
+    """A guess, which stands only until the provider has measured a request with the file."""
+    if file.is_text:
+        return file.size // _CHARS_A_TOKEN
+    if file.media_type.startswith("image/"):
+        return _IMAGE_TOKENS
+    return max(file.size // _BYTES_A_TOKEN, _IMAGE_TOKENS)
 
 
 def next_cut(transcript: Sequence[Entry], summary: Entry | None, share: float) -> int | None:
@@ -76,4 +89,8 @@ def _kept(transcript: Sequence[Entry], begin: int, end: int | None = None) -> li
 
 
 def _size(transcript: Sequence[Entry], begin: int, end: int) -> int:
-    return sum(len(entry.body) for entry in _kept(transcript, begin, end))
+    return sum(map(_chars, _kept(transcript, begin, end)))
+
+
+def _chars(entry: Entry) -> int:
+    return len(entry.body) + _CHARS_A_TOKEN * sum(map(file_tokens, entry.attachments))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from interlock.core.errors import Invalid
+from interlock.errors import Invalid
 
 _FORMAT = re.compile(r"[0-9]{1,10}-[0-9]{1,18}(-[0-9]{1,18}\.[0-9]{1,9}){0,5000}")
 

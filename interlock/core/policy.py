@@ -4,12 +4,11 @@ import math
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from typing import Literal
 
-from interlock.core.errors import DefinitionError
+from interlock.contracts.calls import Effect
+from interlock.errors import DefinitionError
 
 Duration = float | timedelta
-Effect = Literal["read", "idempotent", "write"]
 
 _LONGEST = 3650 * 86400
 
@@ -43,7 +42,16 @@ def check_amount(name: str, value: object) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class Retry:
-    """How often to try, and how long to wait between tries: exponential, with full jitter."""
+    """How often a failed call is attempted, and how long Interlock waits between attempts.
+
+    Each wait is a random time between zero and a ceiling, which doubles after each failure. It is
+    never shorter than the `Retry-After` that the target asked for.
+
+    Args:
+        max_attempts: The number of attempts, including the first.
+        initial: The ceiling of the first wait.
+        max_delay: The highest that the ceiling gets.
+    """
 
     max_attempts: int = 5
     initial: Duration = 0.5
@@ -62,7 +70,31 @@ class Retry:
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """The bounds of one run. docs/reference.md says what happens at each."""
+    """The limits of each run of an agent. A run that parks waits for an operator.
+
+    Args:
+        max_steps: The number of steps after which the run parks as `limit_reached`. In a
+            conversation they are counted from the last message.
+        max_repairs: How many times in a row the model's calls of one tool may be rejected. The run
+            then parks as `fixation`.
+        max_stalls: How many steps in a row may only repeat earlier calls and get the same results.
+            The run then parks as `no_progress`.
+        max_result_chars: How much of a result the model is shown. Of a longer result it gets the
+            beginning, and it can read the rest with the tool `read_more`.
+        max_context_tokens: The size of a request above which old turns are left out of it. By
+            default there is no such size.
+        hook_timeout: How long a guard, a validator or an `instructions` function may take before
+            the run parks as `hook_failed`. It also parks so if guards or `verify` hooks take nine
+            minutes in all.
+        blocked_for: How long a call waits while another run is making the same write. The run then
+            parks as `blocked`.
+        outage_wait: How long a call waits for a target or a model that is down, or for its turn
+            under a tool's `max_concurrency` or `max_per_second`. The run then parks as
+            `dependency_down` or `blocked`.
+        approval_ttl: How long an approval waits for a decision. The model is then told
+            `approval_expired`.
+        parked_for: How long a run may stay parked before it fails.
+    """
 
     max_steps: int = 25
     max_repairs: int = 3
@@ -94,5 +126,6 @@ class Policy:
     timeout: float
     key_ttl: float = 86400
     resend_after: float | None = None
+    pending_for: float | None = None  # None if it always answers at once
     max_concurrency: int | None = None
     max_per_second: float | None = None

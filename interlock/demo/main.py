@@ -10,7 +10,6 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from interlock.client import Client
-from interlock.core.errors import InterlockError
 from interlock.demo.ledger import Ledger
 from interlock.demo.scenes import SCENES
 from interlock.demo.screen import Screen, counted
@@ -19,6 +18,7 @@ from interlock.demo.tickets import TOTALS
 from interlock.demo.verdict import judge, print_count, standing
 from interlock.demo.worker import Worker
 from interlock.embedded import Stack
+from interlock.errors import InterlockError
 
 _STOPS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
@@ -119,7 +119,7 @@ def _linger(stack: Stack, screen: Screen) -> None:
 
 def _check_model(name: str) -> None:
     # Imported late: the model layer takes a second to load, and a script needs it only in workers.
-    from interlock.agents.model import resolve
+    from interlock.agents.models.request import resolve
     from interlock.demo.refunds import refund_agent
 
     resolve(refund_agent(name), name)

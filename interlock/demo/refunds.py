@@ -8,7 +8,18 @@ import httpx2
 from pydantic import BaseModel, Field
 from pydantic_ai.models import Model
 
-from interlock import Agent, Denial, Limits, Price, Retry, ToolContext, check_response, deny, tool
+from interlock import (
+    Agent,
+    Denial,
+    Grounded,
+    Limits,
+    Price,
+    Retry,
+    ToolContext,
+    check_response,
+    deny,
+    tool,
+)
 
 
 class Ticket(BaseModel):
@@ -17,7 +28,7 @@ class Ticket(BaseModel):
 
 
 class Resolution(BaseModel):
-    refund_id: str | None = Field(description="From the receipt, or null if you have none.")
+    refund_id: Grounded[str] | None = Field(None, description="From the receipt, if you have one.")
     reply: str = Field(description="One sentence for the customer.")
 
 
@@ -68,9 +79,9 @@ def within_total(ctx: ToolContext, order_id: str, cents: int) -> Denial | None:
         return deny("Refund only the ticket's order.")
     order = ctx.last(get_order, order_id=order_id)
     if order is None:
-        return deny("Look the order up first.")
+        return deny("Call get_order first. Then call refund again.")
     if cents > order.total_cents:
-        return deny(f"Refund at most the {order.total_cents} cents paid.")
+        return deny(f"Call refund again with cents={order.total_cents} at most.")
     return None
 
 
@@ -85,13 +96,13 @@ def refund_agent(model: Model | str, price: Price | None = None) -> Agent:
     return Agent(
         "refunds",
         model=model,
-        instructions="You settle support tickets. Look the order up, then refund the customer.",
+        instructions="You settle support tickets. Call get_order, then refund, then final_result.",
         tools=[get_order, refund],
         input_type=Ticket,
         output_type=Resolution,
         limits=Limits(max_steps=8),
         retry=Retry(max_attempts=3),
-        timeout=60,
+        timeout=120,
         price=price,
         deps=connect,
     )

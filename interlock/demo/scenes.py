@@ -6,7 +6,7 @@ A real model may do anything, so a scene's text says only what is set up and wha
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from interlock.core.machine import Reason
+from interlock.contracts.machine import Reason
 from interlock.demo import tickets
 from interlock.demo.ledger import Fault
 from interlock.demo.take import Take

@@ -6,15 +6,16 @@ from datetime import UTC, datetime
 from itertools import takewhile
 
 from interlock.client import Client, Event, RunInfo
-from interlock.core.errors import InterlockError
-from interlock.core.machine import Reason
+from interlock.contracts.machine import Reason
 from interlock.demo.ledger import Fault, Ledger, Request
+from interlock.demo.model_failure import explain
 from interlock.demo.screen import Screen, Told, dollars
 from interlock.demo.worker import Worker
+from interlock.errors import InterlockError
 
 _PRINCIPAL = {"id": "support", "scopes": ["refunds:write"]}
-_PATIENCE_SECONDS = 300
-_NO_MODEL = (Reason.MODEL_FAILED, Reason.RETRIES_EXHAUSTED)
+_PATIENCE_SECONDS = 300  # between two events, so that a slow model may take its time
+_NO_MODEL = (Reason.MODEL_FAILED, Reason.RETRIES_EXHAUSTED, Reason.DEPENDENCY_DOWN)
 
 
 class Take:
@@ -38,9 +39,12 @@ class Take:
         """Print what happens. Return True once `until` holds, or False if the run rests first."""
         resting = asyncio.create_task(self.client.wait(self.run_id))
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS):
+            async with asyncio.timeout(_PATIENCE_SECONDS) as retry_for:
                 while not resting.done():
+                    seen = len(self.events)
                     await self._catch_up()
+                    if len(self.events) > seen:
+                        retry_for.reschedule(asyncio.get_running_loop().time() + _PATIENCE_SECONDS)
                     if until():
                         return True
                     self.worker.check()
@@ -48,7 +52,7 @@ class Take:
             self.info = resting.result()
         except TimeoutError:
             raise InterlockError(
-                f"Run {self.run_id} is still going after {_PATIENCE_SECONDS} s. Giving up."
+                f"Run {self.run_id} has done nothing for {_PATIENCE_SECONDS} s. Giving up."
             ) from None
         finally:
             resting.cancel()
@@ -79,11 +83,7 @@ class Take:
         if self.info.reason in _NO_MODEL:
             letter = await self.client.dlq.show(self.run_id)
             if letter.tool is None:
-                why = (letter.snapshot["error"] or {}).get("message") or letter.snapshot["detail"]
-                raise InterlockError(
-                    f"The model {letter.snapshot['model']} cannot be used: {why}\n"
-                    "Check its name, its API key and its address, or leave out --model."
-                )
+                raise InterlockError(explain(letter))
 
     def _print(self, at: datetime, told: Told) -> None:
         self._screen.entry((at - self._began).total_seconds(), told)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from interlock.client import RunInfo
-from interlock.core.machine import Phase
+from interlock.contracts.machine import Phase
 from interlock.demo.ledger import Ledger
 from interlock.demo.screen import Screen, counted, dollars
 

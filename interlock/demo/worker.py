@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from interlock.core.errors import InterlockError
+from interlock.errors import InterlockError
 
 
 class Worker:

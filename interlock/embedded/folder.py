@@ -6,7 +6,7 @@ import secrets
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from interlock.core.errors import InterlockError
+from interlock.errors import InterlockError
 
 FORMAT = 1
 HOST = "127.0.0.1"
@@ -95,9 +95,9 @@ class Folder:
 
 def _write(path: Path, text: str) -> None:
     """Write all or nothing, for the owner's eyes only."""
-    draft = path.with_name(f"{path.name}.new")
-    draft.touch(mode=0o600)
-    with draft.open("w") as file:
+    streamed = path.with_name(f"{path.name}.new")
+    streamed.touch(mode=0o600)
+    with streamed.open("w") as file:
         print(text, file=file, flush=True)
         os.fsync(file)
-    draft.replace(path)
+    streamed.replace(path)

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from interlock.core.errors import InterlockError
+from interlock.errors import InterlockError
 
 if sys.platform != "win32":  # The package must import there for Stack.open to explain itself.
     import fcntl
@@ -66,7 +66,9 @@ def evict(lock: Path, grace: float = GRACE_SECONDS) -> None:
                 os.kill(int(pid), number)
         if wait_until(lambda: not held(lock), grace):
             return
-    raise InterlockError(f"A process that holds {lock} does not stop. Find it with lsof; end it.")
+    raise InterlockError(
+        f"A process that holds {lock} does not stop. Find it with lsof, and end it."
+    )
 
 
 def wait_until(condition: Callable[[], bool], seconds: float) -> bool:

@@ -1,4 +1,7 @@
-"""Finding Temporal and Postgres: on PATH if they suit, else from conda-forge, in a cache."""
+"""Finding Temporal and Postgres: on PATH if they suit, else from conda-forge, in a cache.
+
+Call these in a thread that runs no event loop.
+"""
 
 import asyncio
 import os
@@ -6,12 +9,11 @@ import re
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
-from interlock.core.errors import InterlockError, MissingExtra
 from interlock.embedded.locks import locked
+from interlock.errors import InterlockError, MissingExtra
 
 _TEMPORAL_SPEC = "temporalio-cli>=1.7"
 _OLDEST_TEMPORAL_SERVER = (1, 31)
@@ -67,9 +69,7 @@ def _install(spec: str, prefix: Path) -> None:
     print(f"Installing {spec} into {prefix} (first use only)", file=sys.stderr, flush=True)
     shutil.rmtree(prefix, ignore_errors=True)
     try:
-        # In a thread of its own, because the caller's may be running an event loop.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, _download(spec, prefix)).result()
+        asyncio.run(_download(spec, prefix))
     except Exception as error:
         raise InterlockError(
             f"Could not install {spec} from conda-forge: {str(error).strip()}\n"

@@ -6,18 +6,20 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import MappingProxyType
 from typing import Literal, Self
 
-from interlock.core.errors import InterlockError
 from interlock.embedded import ports, programs
 from interlock.embedded.folder import HOST, SERVERS, Folder, Plan
 from interlock.embedded.locks import GRACE_SECONDS, evict, held, locked, spawn, wait_until
+from interlock.errors import InterlockError
 
-# Together these cut a step's latency by about 40%.
 _DYNAMIC_CONFIG = {
+    "matching.enableFairness": True,
+    # Together the others cut a step's latency by about 40%.
     "history.transferProcessorMaxPollRPS": 1000,
     "system.enableActivityEagerExecution": True,
     # By default no timer or retry fires in under a second, to allow for clocks of other hosts.
@@ -28,11 +30,17 @@ _PATIENCE_SECONDS = 300
 
 
 class Stack:
-    """Temporal and Postgres, with their state in `folder`.
+    """A real Temporal and a real Postgres on this machine. Use it in a `with` block.
 
-    Any number of processes may open one folder. The first starts the servers, and they stop when
-    the last has closed it or died. `default_ports` (7233 and 8233, if free) and `dynamic_config`
-    (Temporal's) take effect when the servers start.
+    Any number of processes may open the same folder. The first one starts the servers, and they
+    stop when the last one has closed the stack or died. The options take effect when the servers
+    start.
+
+    Args:
+        folder: Where the servers keep their state.
+        default_ports: Whether Temporal and its UI use the ports 7233 and 8233, if those are free.
+        dynamic_config: Values for Temporal's dynamic configuration.
+        ports: The ports to use, under the keys `temporal`, `ui` and `postgres`.
     """
 
     def __init__(
@@ -41,41 +49,47 @@ class Stack:
         *,
         default_ports: bool = False,
         dynamic_config: Mapping[str, object] = MappingProxyType({}),
+        ports: Mapping[str, int] = MappingProxyType({}),
     ) -> None:
         self._folder = Folder(Path(folder).resolve())
         self._default_ports = default_ports
         self._dynamic_config: dict[str, object] = json.loads(json.dumps(dict(dynamic_config)))
+        self._ports = dict(ports)
         self._membership = ExitStack()
         self._joined: Plan | None = None
 
     @property
     def temporal_address(self) -> str:
+        """Temporal's host and port."""
         return f"{HOST}:{self._plan.ports['temporal']}"
 
     @property
     def database_url(self) -> str:
+        """The URL of the Postgres database, with its password."""
         port = self._plan.ports["postgres"]
         password = self._folder.password.read_text().strip()
         return f"postgresql://interlock:{password}@{HOST}:{port}/interlock"
 
     @property
     def ui_url(self) -> str:
+        """The URL of Temporal's web UI."""
         return f"http://{HOST}:{self._plan.ports['ui']}"
 
     @property
     def temporal_cli(self) -> Path:
+        """The path of the `temporal` program."""
         return Path(self._plan.temporal_cli)
 
     @property
     def environ(self) -> dict[str, str]:
-        """The variables that point a worker or a command at this stack."""
+        """The environment variables that point a worker or a command at this stack."""
         return {
             "TEMPORAL_ADDRESS": self.temporal_address,
             "INTERLOCK_DATABASE_URL": self.database_url,
         }
 
     def open(self) -> Self:
-        """Join the stack, starting it if need be."""
+        """Join the stack, and start its servers if they are not running."""
         if sys.platform == "win32":
             raise InterlockError(
                 "The embedded stack runs on Linux and macOS. On Windows use WSL, or start "
@@ -100,7 +114,7 @@ class Stack:
         return self
 
     def close(self) -> None:
-        """Leave the stack. For its last user, return once the servers have stopped."""
+        """Leave the stack. If this was its last user, return once the servers have stopped."""
         joined, self._joined = self._joined, None
         with self._membership:
             # If the folder was deleted, the supervisor stops by itself.
@@ -116,7 +130,7 @@ class Stack:
 
     @contextmanager
     def outage(self, server: Literal["postgres", "temporal"]) -> Iterator[None]:
-        """Crash a server for the length of the block. It returns on its port, with its data."""
+        """Crash a server for the length of a `with` block. It then restarts with its data."""
         if server not in SERVERS or not self._joined:
             raise InterlockError('An outage needs an open stack, and "postgres" or "temporal".')
         folder = self._folder
@@ -149,6 +163,11 @@ class Stack:
                 f"The stack in {self._folder.path} is already running with another "
                 "dynamic_config. Close it first, or use another folder."
             )
+        if not self._ports.items() <= plan.ports.items():
+            raise InterlockError(
+                f"The stack in {self._folder.path} is already running on other ports. Stop what "
+                "uses it first, or leave the ports out."
+            )
         return plan
 
     def _leave(self) -> None:
@@ -159,11 +178,16 @@ class Stack:
     def _start(self) -> None:
         folder = self._folder
         self._stop()  # A killed supervisor leaves its servers on the ports that we want back.
+        with ThreadPoolExecutor() as threads:  # the first use downloads both
+            temporal = threads.submit(programs.temporal_cli)
+            postgres = threads.submit(programs.postgres_bin, folder.postgres_major())
         folder.save(
             Plan(
-                temporal_cli=str(programs.temporal_cli()),
-                postgres_bin=str(programs.postgres_bin(folder.postgres_major())),
-                ports=ports.choose(folder.kept_ports(), defaults=self._default_ports),
+                temporal_cli=str(temporal.result()),
+                postgres_bin=str(postgres.result()),
+                ports=ports.choose(
+                    folder.kept_ports(), defaults=self._default_ports, **self._ports
+                ),
                 dynamic_config=_DYNAMIC_CONFIG | self._dynamic_config,
             )
         )

@@ -6,10 +6,10 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from interlock.core.errors import InterlockError
 from interlock.embedded.folder import Folder
 from interlock.embedded.locks import held, locked
 from interlock.embedded.servers import Postgres, Temporal
+from interlock.errors import InterlockError
 
 
 def supervise(folder: Folder) -> None:

@@ -1,1 +1,4 @@
-"""Checks on what a model proposes, and the words it gets back. No I/O."""
+"""Every check of a call, the `decide` that applies them in order, and the model's feedback.
+
+It imports `agents`, and nothing of the journal.
+"""

@@ -1,15 +1,17 @@
 """Turns what a model wrote into validated values, or into a denial that says what to repair."""
 
 import json
+from decimal import Decimal
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from interlock.core.keys import canonical, encode
-from interlock.core.payloads import MAX_JSON_BYTES
-from interlock.core.text import MAX_DEPTH, clean, clip, dumps, problems, too_deep
-from interlock.guardrails.feedback import Denial
+from interlock.contracts.keys import canonical, encode
+from interlock.contracts.payloads import MAX_JSON_BYTES
+from interlock.guardrails.feedback import no_source
 from interlock.guardrails.grounding import UNGROUNDED, Evidence, against
+from interlock.text import MAX_DEPTH, clean, clip, problems, read_number, too_deep
+from interlock.values import decimals
 
 T = TypeVar("T")
 
@@ -23,17 +25,13 @@ class Malformed(Exception):
         super().__init__(message)
         self.fields = fields or []
 
-    def denial(self, code: str) -> Denial:
-        return Denial(code, str(self), self.fields)
-
 
 class NotJson(Malformed):
     pass
 
 
 class Ungrounded(Malformed):
-    def denial(self, code: str) -> Denial:
-        return super().denial(UNGROUNDED)
+    pass
 
 
 def parse(raw: str) -> Any:
@@ -42,7 +40,7 @@ def parse(raw: str) -> Any:
         raise Malformed(f"The JSON is over the limit of {MAX_JSON_BYTES} bytes.")
     deep = Malformed(f"The JSON is nested more than {MAX_DEPTH} levels deep.")
     try:
-        value = json.loads(raw, object_pairs_hook=_object)
+        value = json.loads(raw, object_pairs_hook=_object, parse_float=read_number)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise NotJson(f"This is not valid JSON, at {place}.") from None
@@ -60,9 +58,21 @@ def parse(raw: str) -> Any:
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, value in pairs:
-        if (first := found.setdefault(name, value)) is not value and first != value:
+        if name in found and not _same(found[name], value):
             raise Malformed(f"The field {clip(name, 100)!r} is given twice, with different values.")
+        found[name] = value
     return found
+
+
+def _same(one: Any, other: Any) -> bool:
+    """To the last digit, and with true apart from 1, and 1 apart from 1.0."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_same(one[name], other[name]) for name in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_same, one, other))
+    if isinstance(one, float) and isinstance(other, float):
+        return Decimal(str(one)) == Decimal(str(other))
+    return type(one) is type(other) and one == other
 
 
 def validate(adapter: TypeAdapter[T], raw: str, evidence: Evidence | None = None) -> T:
@@ -70,17 +80,15 @@ def validate(adapter: TypeAdapter[T], raw: str, evidence: Evidence | None = None
     given = parse(raw)
     for _ in range(MAX_DEPTH):
         try:
-            # From the text where possible: a Decimal would lose digits on its way through a float.
             with against(evidence):
-                value = adapter.validate_json(raw, extra="forbid")
+                value = decimals.validate(adapter, given)
             break
         except ValidationError as error:
             if all(problem["type"] == UNGROUNDED for problem in error.errors()):
-                message = "Some values have no source. Look them up or ask for them; do not guess."
+                message = no_source(error.errors()[0]["ctx"].get("reads", ()))
                 raise Ungrounded(message, problems(error)) from None
             if not _respell(given, error):
                 raise Malformed("Some fields are invalid.", problems(error)) from None
-            raw = dumps(given)
     else:
         raise Malformed("Too many values are wrapped in strings.")
     try:
@@ -126,7 +134,9 @@ def _boolean_as_number(given: Any, validated: Any) -> list[str] | None:
     if isinstance(given, dict) and isinstance(validated, dict):
         pairs = [(name, item, validated.get(name)) for name, item in given.items()]
     elif isinstance(given, list) and isinstance(validated, list):
-        pairs = [(str(i), *both) for i, both in enumerate(zip(given, validated, strict=False))]
+        # A set may have fewer members than it was given.
+        members = validated + validated[-1:] * (len(given) - len(validated))
+        pairs = [(str(i), *both) for i, both in enumerate(zip(given, members, strict=False))]
     else:
         return None
     for name, item, result in pairs:

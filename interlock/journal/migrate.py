@@ -7,12 +7,13 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from psycopg.errors import ReadOnlySqlTransaction
 from sqlalchemy import Connection, NullPool, create_engine, func, inspect, select, text
 from sqlalchemy.exc import DBAPIError, OperationalError
 
-from interlock.core.errors import InterlockError
-from interlock.journal.database import CONNECT_ARGS, parse_url, unreachable
+from interlock.errors import InterlockError
 from interlock.journal.tables import SCHEMA
+from interlock.journal.url import CONNECT_ARGS, parse_url, unreachable
 
 _LOCK = 0x696E7465726C6F63  # "interloc"
 _ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
@@ -34,9 +35,9 @@ def migrate(database_url: str) -> tuple[str | None, str]:
                     db.execute(text(f"CREATE SCHEMA {SCHEMA}"))
                 command.upgrade(_config(connection=db), "head")
             return before, latest
-    except OperationalError as error:
-        raise unreachable(url, error) from None
     except DBAPIError as error:
+        if isinstance(error, OperationalError) or isinstance(error.orig, ReadOnlySqlTransaction):
+            raise unreachable(url, error) from None
         raise InterlockError(
             f"Cannot migrate the journal: {error.orig}. Run `interlock migrate` as a database "
             f"user who may create and change the schema `{SCHEMA}`."

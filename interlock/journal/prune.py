@@ -11,7 +11,8 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import Connection, exists, func, select
 
-from interlock.core.sensitive import Mask
+from interlock.contracts import stored
+from interlock.journal.stores import attachment_rows, session_rows, undo_rows
 from interlock.journal.tables import (
     approvals,
     attempts,
@@ -22,10 +23,15 @@ from interlock.journal.tables import (
     dead_letters,
     effects,
     events,
+    gateway_calls,
     messages,
+    pending_calls,
     runs,
+    sessions,
     transcript,
 )
+from interlock.masking.mask import Mask
+from interlock.values.display import revealed
 
 # For one transaction. A longer run goes alone, and whole.
 BATCH_RUNS = 100
@@ -34,18 +40,28 @@ _BATCH_EVENTS = 10_000
 _DAY_IS_OVER = timedelta(days=2)
 
 _KEPT_EVENTS = runs.c.events - runs.c.pruned_events
+_ROOT = runs.alias("root")
+_ROOT_ID = func.coalesce(runs.c.ancestors[0][0].astext, runs.c.id)
 _SETTLED = (
     runs.c.ended_at.is_not(None)
+    # An undo needs the arguments and results of the whole family.
+    & ~exists().where(_ROOT.c.id == _ROOT_ID, _ROOT.c.ended_at.is_(None))
+    & ~undo_rows.is_open_for(_ROOT_ID)
+    & ~undo_rows.is_open_for(runs.c.id)
     & ~exists().where(dead_letters.c.run_id == runs.c.id, dead_letters.c.resolved_at.is_(None))
     & ~exists().where(effects.c.run_id == runs.c.id, effects.c.status != "applied")
 )
 
 
 class Pruned(BaseModel):
+    """What was pruned, or would be in a dry run."""
+
     before: datetime  # runs whose last event is earlier than this are old
     runs: int
     events: int
-    spared: int  # old, but open, or with an open dead letter or an unresolved write
+    # How many old runs were kept, because they are open, have an open dead letter or an unresolved
+    # write, or belong to a gateway's session that is in use.
+    spared: int
 
 
 def survey(db: Connection, older_than: timedelta) -> Pruned:
@@ -53,13 +69,13 @@ def survey(db: Connection, older_than: timedelta) -> Pruned:
     before = db.execute(select(func.now())).scalar_one() - older_than
     size = func.coalesce(func.sum(_KEPT_EVENTS), 0)
     old = db.execute(select(func.count()).where(_old(before))).scalar_one()
-    due, held = db.execute(select(func.count(), size).where(_old(before), _SETTLED)).one()
+    due, held = db.execute(select(func.count(), size).where(_due(before))).one()
     return Pruned(before=before, runs=due, events=held, spared=max(old - due, 0))
 
 
 def batch(db: Connection, before: datetime, after: str) -> tuple[str | None, int, int]:
     """Prune the next runs by id. Return the last id looked at, if any, and the runs and events."""
-    due = select(runs.c.id, _KEPT_EVENTS).where(_old(before), _SETTLED).order_by(runs.c.id)
+    due = select(runs.c.id, _KEPT_EVENTS).where(_due(before)).order_by(runs.c.id)
     found = db.execute(due.where(runs.c.id > after).limit(BATCH_RUNS)).all()
     if not found:
         return None, 0, 0
@@ -75,7 +91,11 @@ def batch(db: Connection, before: datetime, after: str) -> tuple[str | None, int
 
 
 def old_days(db: Connection, before: datetime) -> None:
-    """Remove the daily budgets of days that are over."""
+    """Remove the daily budgets of past days, the messages of old sessions, and what no run took."""
+    session_rows.forget_unused(db, before)
+    attachment_rows.remove_unused(db)
+    unmatched = pending_calls.c.run_id.is_(None) & (pending_calls.c.created_at < before)
+    db.execute(pending_calls.delete().where(unmatched))
     past = budgets.c.created_at < func.least(before, func.now() - _DAY_IS_OVER)
     db.execute(budgets.delete().where(budgets.c.run_id.is_(None), past))
 
@@ -84,14 +104,27 @@ def _old(before: datetime) -> Any:
     return (runs.c.updated_at < before) & (_KEPT_EVENTS > 0)
 
 
+def _due(before: datetime) -> Any:
+    """A gateway's call stays while its session is in use, whose rules need its result."""
+    in_use = exists().where(
+        gateway_calls.c.run_id == runs.c.id,
+        sessions.c.id == gateway_calls.c.session_id,
+        session_rows.in_use(before),
+    )
+    return _old(before) & _SETTLED & ~in_use
+
+
 def _empty(db: Connection, ids: list[str]) -> int:
     db.execute(select(func.set_config("interlock.pruning", "on", True)))
     removed = db.execute(events.delete().where(events.c.run_id.in_(ids))).rowcount
-    for table in (transcript, chunks, attempts, approvals, dead_letters, budgets):
+    for table in (transcript, chunks, attempts, approvals, dead_letters, budgets, pending_calls):
         db.execute(table.delete().where(table.c.run_id.in_(ids)))
     # Their ids stay, so that a message that is delivered again is still known.
     db.execute(messages.update().where(messages.c.run_id.in_(ids)).values(text=None))
+    session_rows.note_pruned(db, ids)
     _keep_claims(db, ids)
+    _forget_unkept(db, ids)
+    attachment_rows.release(db, ids)
     masked = select(runs.c.id, runs.c.mask, runs.c.output).where(runs.c.mask.is_not(None))
     for id, mask, output in db.execute(masked.where(runs.c.id.in_(ids))).all():
         _forget_sensitive(db, id, mask, output)
@@ -125,14 +158,28 @@ def _keep_claims(db: Connection, ids: list[str]) -> None:
     db.execute(calls.update().where(calls.c.run_id.in_(ids)).values(bare))
 
 
-def _forget_sensitive(db: Connection, run_id: str, stored: dict[str, Any], output: Any) -> None:
-    mask = Mask(stored)
+def _forget_sensitive(db: Connection, run_id: str, marks: dict[str, Any], output: Any) -> None:
+    mask = Mask(marks)
     mine = calls.c.run_id == run_id
     results = select(calls.c.key, calls.c.tool, calls.c.result).where(calls.c.result.is_not(None))
     for key, tool, text in db.execute(results.where(mine)).all():
+        result = json.loads(text)
+        forms = [
+            stored.shown(result),
+            *([revealed(result["exact"])] if stored.is_wrapped(result) else []),
+        ]
         # A masked result is not what the tool gave. With none, a repeat is told `already_done`.
-        if mask.hide(f"result of {tool}", result := json.loads(text)) != result:
+        if any(mask.hide(f"result of {tool}", form) != form for form in forms):
             db.execute(calls.delete().where(mine, calls.c.key == key))
     shown = mask.output(output)
-    forgotten: dict[str, Any] = stored | {"values": []}
+    forgotten: dict[str, Any] = {"paths": marks["paths"], "values": []}
     db.execute(runs.update().where(runs.c.id == run_id).values(output=shown, mask=forgotten))
+
+
+def _forget_unkept(db: Connection, ids: list[str]) -> None:
+    """Results with a file, or with a `SecretStr`, of which no mask knows if no type declares it."""
+    wrapped = calls.c.run_id.in_(ids) & calls.c.result.startswith(stored.OPENING, autoescape=True)
+    for key, text in db.execute(select(calls.c.key, calls.c.result).where(wrapped)).all():
+        form = stored.unpack(json.loads(text)["exact"])
+        if stored.holds_a_secret(form) or stored.attachments_of(text):
+            db.execute(calls.delete().where(wrapped, calls.c.key == key))

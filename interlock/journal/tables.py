@@ -1,8 +1,13 @@
 """The tables as queries see them. The migrations create them, with their constraints."""
 
 import json
-from typing import Any
+from dataclasses import fields
+from datetime import datetime
+from decimal import Decimal
+from types import UnionType
+from typing import Annotated, Any, TypeAlias, get_args, get_origin
 
+import sqlalchemy
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -10,21 +15,26 @@ from sqlalchemy import (
     DateTime,
     Double,
     Integer,
+    LargeBinary,
     MetaData,
     Numeric,
     Row,
     Table,
     Text,
+    Uuid,
 )
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.types import TypeDecorator, TypeEngine
 
-from interlock.core.text import dumps
+from interlock.contracts.verdicts import ApprovalRow
+from interlock.journal.rows import GatewayCallRow, PauseRow, PendingRow, RunColumns, SessionRow
+from interlock.text import dumps
 
 SCHEMA = "interlock"
 metadata = MetaData(schema=SCHEMA)
 
 AnyRow = Row[*tuple[Any, ...]]
+Connection: TypeAlias = sqlalchemy.Connection  # for other packages, which only pass it on
 
 
 class Exact(TypeDecorator[Any]):
@@ -48,57 +58,45 @@ _TEXT, _INT, _BOOL, _EXACT = Text(), Integer(), Boolean(), Exact()
 _AMOUNT = Numeric[Any]()
 _TIME = DateTime(timezone=True)
 _JSON = JSONB(none_as_null=True)
+_BY_HINT: dict[Any, TypeEngine[Any]] = {
+    str: _TEXT,
+    int: _INT,
+    bool: _BOOL,
+    float: Double(),
+    Decimal: _AMOUNT,
+    datetime: _TIME,
+    "exact": _EXACT,
+    "big": BigInteger(),
+}
+
+
+def _columns(row: type) -> dict[str, TypeEngine[Any]]:
+    """Whatever is no scalar is JSONB."""
+
+    def column(hint: Any) -> TypeEngine[Any]:
+        kinds = get_args(hint)[::-1] if get_origin(hint) in (Annotated, UnionType) else [hint]
+        return next((_BY_HINT[kind] for kind in kinds if kind in _BY_HINT), _JSON)
+
+    return {field.name: column(field.type) for field in fields(row)}
+
+
+runs = _table("workflow_runs", **_columns(RunColumns), input=_EXACT, output=_EXACT)
+
+approvals = _table("approvals", **_columns(ApprovalRow))
 
 installation = _table("installation", id=_TEXT, sweep_at=_TIME, swept_to=_TIME)
 
-agents = _table("agents", task_queue=_TEXT, name=_TEXT, version=_TEXT, tools=_JSON, seen_at=_TIME)
-
-runs = _table(
-    "workflow_runs",
-    id=_TEXT,
-    workflow_name=_TEXT,
-    current_state=_TEXT,
-    phase=_TEXT,
-    idempotency_key=_TEXT,
-    step_count=_INT,
-    max_steps=_INT,
-    context_snapshot=_JSON,
-    principal=_JSON,
-    input=_EXACT,
-    output=_EXACT,
-    fingerprint=_TEXT,
-    namespace_id=_TEXT,
+agents = _table(
+    "agents",
     task_queue=_TEXT,
-    execution=_TEXT,
-    agent_version=_TEXT,
-    model=_TEXT,
-    events=_INT,
-    head=_TEXT,
-    entries=_INT,
-    mask=_EXACT,
-    asked=_BOOL,
-    context_tokens=BigInteger(),
-    cost=_AMOUNT,
-    worked=Double(),
-    billed=Double(),
-    parent_id=_TEXT,
-    ancestors=_JSON,  # of a sub-agent's run: [id, agent] of each, from the root
-    forked_from=_JSON,  # of a fork: the ids of the runs that it descends from
-    chunks=_INT,
-    traceparent=_TEXT,
-    unobserved=_INT,  # the first event that no worker has seen, such as an operator's decision
-    tallied=_BOOL,  # it has ended or waits, and the statistics have counted all of it
-    pruned_at=_TIME,
-    pruned_events=_INT,  # a later event, such as a refused message, links on from these two
-    pruned_head=_TEXT,
-    wake_at=_TIME,
-    phase_at=_TIME,
-    progress_at=_TIME,
-    checked_at=_TIME,
-    created_at=_TIME,
-    updated_at=_TIME,
-    ended_at=_TIME,
+    name=_TEXT,
+    version=_TEXT,
+    tools=_JSON,
+    definitions=_JSON,
+    description=_JSON,
+    seen_at=_TIME,
 )
+
 
 events = _table(
     "workflow_events",
@@ -134,7 +132,23 @@ messages = _table(
     text=_EXACT,
     refusal=_TEXT,
     taken_at_position=_INT,
+    files_waiting=_BOOL,
 )
+
+files = _table("files", digest=_TEXT, data=LargeBinary())
+
+attachments = _table(
+    "attachments",
+    run_id=_TEXT,
+    number=_INT,
+    step=_INT,
+    digest=_TEXT,
+    name=_TEXT,
+    media_type=_TEXT,
+    size=_INT,
+)
+
+uploads = _table("uploads", digest=_TEXT, tenant=_TEXT, principal=_TEXT, created_at=_TIME)
 
 calls = _table(
     "calls",
@@ -157,6 +171,7 @@ calls = _table(
     verified=_BOOL,
     answered=_BOOL,
     hearsay=_BOOL,
+    proposed_at=_TIME,
 )
 
 attempts = _table(
@@ -184,6 +199,7 @@ effects = _table(
     "effects",
     key=_TEXT,
     identity=_TEXT,
+    near_identity=_TEXT,
     run_id=_TEXT,
     step=_INT,
     slot=_INT,
@@ -193,31 +209,43 @@ effects = _table(
     status=_TEXT,
     created_at=_TIME,
     updated_at=_TIME,
+    undone_at=_TIME,
+    undone_by=_TEXT,
 )
+
+pending_calls = _table("pending_calls", **_columns(PendingRow))
+
+pauses = _table("pauses", **_columns(PauseRow))
+
+sessions = _table("sessions", **_columns(SessionRow))
+
+session_entries = _table(
+    "session_entries",
+    session_id=_TEXT,
+    seq=_INT,
+    message_id=_TEXT,
+    digest=_TEXT,
+    body=_TEXT,
+    run_id=_TEXT,
+    source=_TEXT,
+    undone=_BOOL,
+    token=Uuid(),
+)
+
+gateway_calls = _table("gateway_calls", **_columns(GatewayCallRow))
+
+gateway_requests = _table("gateway_requests", id=_TEXT, run_id=_TEXT, repeat=_BOOL)
+
+paused_runs = _table(
+    "paused_runs", run_id=_TEXT, pause_id=BigInteger(), since=_TIME, turn=_TIME, woken_at=_TIME
+)
+
+cancels = _table("cancels", run_id=_TEXT, by=_TEXT, why=_TEXT, asked_at=_TIME)
+
+undos = _table("undos", id=_TEXT, run_id=_TEXT, number=_INT, admitted=_BOOL, tried_at=_TIME)
 
 charges = _table("charges", key=_TEXT, quota=_TEXT, scope=_TEXT, amount=_AMOUNT, applied_at=_TIME)
 
-approvals = _table(
-    "approvals",
-    id=_TEXT,
-    run_id=_TEXT,
-    step=_INT,
-    slot=_INT,
-    tool=_TEXT,
-    arguments=_JSON,
-    binding=_TEXT,
-    digest=_TEXT,
-    reasons=_JSON,
-    status=_TEXT,
-    edited=_BOOL,
-    decided_by=_TEXT,
-    why=_TEXT,
-    created_at=_TIME,
-    expires_at=_TIME,
-    notified_at=_TIME,
-    decided_at=_TIME,
-    used_at=_TIME,
-)
 
 budgets = _table(
     "budgets",
@@ -264,6 +292,25 @@ breakers = _table(
     closed_at=_TIME,
     next_at=_TIME,
     probe=_TEXT,
+    tenant=_TEXT,
 )
 
 throttles = _table("throttles", tool=_TEXT, next_at=_TIME)
+
+unfinished_phases = _table(
+    "unfinished_phases", run_id=_TEXT, position=_INT, starts=_INT, started_at=_TIME
+)
+
+leases = _table("leases", worker=_TEXT, run_ids=_JSON, expires_at=_TIME)
+
+
+reviews = _table(
+    "reviews",
+    id=_TEXT,
+    run_id=_TEXT,
+    change=_TEXT,
+    refusal=_TEXT,
+    questions=_JSON,
+    created_at=_TIME,
+    taken_at=_TIME,
+)

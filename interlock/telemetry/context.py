@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from opentelemetry import context, trace
 from opentelemetry.context import Context
 
+from interlock.contracts.machine import State
 from interlock.core.attempts import Attempt
-from interlock.core.machine import State
-from interlock.journal.run import Run
+from interlock.journal.transaction import RunTransaction
 
 
 def derive(size: int, *parts: object) -> int:
@@ -32,8 +32,8 @@ class Trace:
         return cls(run_id, int(id, 16), int(anchor, 16), flags == "01")
 
     @classmethod
-    def of(cls, run: Run) -> "Trace | None":
-        return cls.parse(run.id, run.get("traceparent"))
+    def of(cls, run: RunTransaction) -> "Trace | None":
+        return cls.parse(run.id, run.row.traceparent)
 
     @property
     def traceparent(self) -> str:
@@ -67,7 +67,7 @@ class Trace:
 
 
 @contextmanager
-def during_attempt(run: Run, attempt: Attempt | None) -> Iterator[None]:
+def during_attempt(run: RunTransaction, attempt: Attempt | None) -> Iterator[None]:
     """For the time that a tool or a model is being called."""
     if attempt is None or (its := Trace.of(run)) is None:
         yield

@@ -15,7 +15,7 @@ from opentelemetry.exporter.prometheus import PrometheusMetricReader
 from opentelemetry.sdk.metrics import MeterProvider
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
 
-from interlock.core.errors import InterlockError
+from interlock.errors import InterlockError
 from interlock.telemetry import providers
 
 _PATIENCE = 4
@@ -25,7 +25,7 @@ Check = Callable[[], Coroutine[Any, Any, str | None]]
 
 
 @contextmanager
-def listening(address: str, obstacle: Check) -> Iterator[None]:
+def listening(address: str, stuck: Check, obstacle: Check) -> Iterator[None]:
     host, port = _parse(address)
     providers.set_up(scraped=True)
     registry = CollectorRegistry()
@@ -36,7 +36,7 @@ def listening(address: str, obstacle: Check) -> Iterator[None]:
     loop, scraping = asyncio.get_running_loop(), threading.Lock()
 
     def ask(check: Check) -> tuple[int, bytes]:
-        """From a thread, so that there is an answer when a tool has blocked the event loop."""
+        """From a thread, so that there is an answer when the event loop is blocked."""
         asked = asyncio.run_coroutine_threadsafe(check(), loop)
         try:
             problem = asked.result(_PATIENCE)
@@ -50,7 +50,7 @@ def listening(address: str, obstacle: Check) -> Iterator[None]:
             with scraping:  # two at once would each get some of the other's samples
                 return 200, generate_latest(registry)
         if path == "/livez":
-            return ask(lambda: asyncio.sleep(0))
+            return ask(stuck)
         return ask(obstacle) if path == "/readyz" else (404, b"Try /metrics, /livez or /readyz.\n")
 
     class Handler(BaseHTTPRequestHandler):

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 from opentelemetry.context import Context
 from temporalio import activity, worker, workflow
 
-from interlock.core.errors import Unreachable
-from interlock.core.machine import WORKING, State
-from interlock.core.payloads import Activity, Cue
-from interlock.journal import telemetry
+from interlock.contracts.machine import WORKING, State
+from interlock.contracts.payloads import Activity, ExpectedPosition
+from interlock.errors import Unreachable
 from interlock.journal.database import Journal
-from interlock.journal.run import Run
+from interlock.journal.queries import telemetry
+from interlock.journal.transaction import RunTransaction
 from interlock.telemetry import caller
 from interlock.telemetry.context import Trace
 from interlock.telemetry.names import SPANNED
@@ -31,24 +31,24 @@ _admitting: ContextVar[tuple["Spans", Context]] = ContextVar("admitting")
 _tracing: ContextVar[tuple["Interceptor", Journal]] = ContextVar("tracing")
 
 
-def begin_trace(run: Run) -> None:
+def begin_trace(run: RunTransaction) -> None:
     """Called by admission. Whether the run is sampled is decided here, once for all workers."""
     admitting = _admitting.get(None)
-    if admitting and run.get("traceparent") is None and run.state.phase in WORKING:
+    if admitting and run.row.traceparent is None and run.state.phase in WORKING:
         spans, parent = admitting
         run.set(traceparent=spans.begin(run, parent).traceparent)
 
 
 @asynccontextmanager
-async def in_phase(cue: Cue) -> AsyncIterator[None]:
+async def in_phase(expected: ExpectedPosition) -> AsyncIterator[None]:
     """Let the spans of hooks nest under the run's."""
     with ExitStack() as exits:
-        if cue.phase in WORKING and (tracing := _tracing.get(None)):
+        if expected.phase in WORKING and (tracing := _tracing.get(None)):
             interceptor, journal = tracing
             trace, state = await interceptor.recall(journal, activity.info().workflow_id or "")
             if trace:
-                own = cue.phase in SPANNED
-                span = trace.phase(cue.position) if own else trace.invocation(state)
+                own = expected.phase in SPANNED
+                span = trace.phase(expected.position) if own else trace.invocation(state)
                 exits.enter_context(trace.current(span))
         yield
 

@@ -15,21 +15,22 @@ from opentelemetry.logs import Logger, SeverityNumber
 from temporalio import activity, runtime
 
 from interlock.agents.agent import Agent
-from interlock.core.machine import ENDED, Phase
-from interlock.journal.events import EventType
-from interlock.journal.run import Run
+from interlock.contracts.events import AuditEvent, EventType
+from interlock.contracts.machine import ENDED, Trigger
+from interlock.journal.transaction import RunTransaction
 from interlock.telemetry import names
 from interlock.telemetry.context import Trace
-from interlock.telemetry.names import Event
 
 _LEVELS: dict[str, int] = {
     EventType.DEAD_LETTER: logging.WARNING,
     EventType.MODEL_ERROR: logging.INFO,
     EventType.TOOL_ERROR: logging.INFO,
     EventType.LATE_OUTCOME: logging.INFO,
+    EventType.DELIVERY: logging.INFO,
     EventType.APPROVAL: logging.INFO,
     EventType.OPERATOR: logging.INFO,
 }
+_NOTABLE = (Trigger.STARTED, Trigger.DEFERRED, Trigger.RELEASED)
 _SEVERITIES = {
     logging.DEBUG: SeverityNumber.DEBUG,
     logging.INFO: SeverityNumber.INFO,
@@ -40,13 +41,16 @@ log = logging.getLogger("interlock.events")
 
 
 def log_events(
-    run: Run, events: Sequence[Event], agents: Mapping[str, Agent], exported: Logger | None
+    run: RunTransaction,
+    events: Sequence[AuditEvent],
+    agents: Mapping[str, Agent],
+    exported: Logger | None,
 ) -> None:
     for event in events:
         if not log.isEnabledFor(level := _level(event)):
             continue
-        type, agent, its = event["event_type"], run.state.terms.agent, Trace.of(run)
-        facts = names.facts(event, agent, agents)
+        type, agent, its = event["event_type"], run.state.config.agent, Trace.of(run)
+        facts = names.facts(event, run.state.config, agents)
         message = " ".join([type, *(f"{name}={value}" for name, value in facts.items())])
         fields = {"run_id": run.id, "agent": agent, "event": type, "seq": event["seq"], **facts}
         context = its.context(its.invocation(run.state)) if its else Context()
@@ -61,9 +65,9 @@ def log_events(
             )
 
 
-def _level(event: Event) -> int:
-    if event["event_type"] == EventType.TRANSITION and (
-        event["input_payload"]["from"] == Phase.PENDING or event["output_payload"]["to"] in ENDED
+def _level(event: AuditEvent) -> int:
+    if event["event_type"] == "transition" and (
+        event["input_payload"]["trigger"] in _NOTABLE or event["output_payload"]["to"] in ENDED
     ):
         return logging.INFO
     return _LEVELS.get(event["event_type"], logging.DEBUG)
@@ -82,7 +86,11 @@ def _fields(record: logging.LogRecord) -> dict[str, Any]:
 
 
 class JsonFormatter(logging.Formatter):
-    """One object a line. It reads the ids from the context, so use it in the logging thread."""
+    """A `logging.Formatter` that writes each record as a JSON object on one line.
+
+    It adds the ids of the run and the trace from the current context, so it must run in the thread
+    that logs.
+    """
 
     def format(self, record: logging.LogRecord) -> str:
         line = {

@@ -6,16 +6,17 @@ from functools import partial
 from opentelemetry.metrics import CallbackOptions, Histogram, Meter, Observation
 
 from interlock.agents.agent import Agent
-from interlock.core.machine import ENDED, Phase, Reason, Trigger
-from interlock.core.payloads import OUTPUT_TOOL
+from interlock.contracts.events import AttemptEndEvent, AuditEvent, TransitionEvent
+from interlock.contracts.machine import ENDED, Phase, Reason, Trigger
+from interlock.contracts.payloads import OUTPUT_TOOL
 from interlock.guardrails.feedback import ALREADY_DONE
-from interlock.journal import telemetry
 from interlock.journal.database import Journal
-from interlock.journal.events import EventType
-from interlock.journal.run import Run
-from interlock.journal.telemetry import PAGE, Step
+from interlock.journal.queries import telemetry
+from interlock.journal.queries.telemetry import PAGE, Step
+from interlock.journal.transaction import RunTransaction
+from interlock.stats import tally
 from interlock.telemetry import names
-from interlock.telemetry.names import AGENT, OUTCOME, PHASE, TOOL, Event
+from interlock.telemetry.names import AGENT, OUTCOME, PHASE, TOOL
 
 # The conventions' buckets, and for phases some more: a run may wait for days.
 _SECONDS = [0.01 * 2**n for n in range(14)]
@@ -46,6 +47,14 @@ class Metrics:
         )
         self._suppressed = counter(
             "interlock.effects.suppressed", "{write}", "Writes that were not made a second time"
+        )
+        self._deliveries = counter(
+            "interlock.deliveries", "{delivery}", "Outcomes that were given to pending calls"
+        )
+        self._undos = counter("interlock.undos", "{run}", "Undos that have ended")
+        self._wait_time = histogram("interlock.wait.duration", "s", "Time in a long wait", _WAITS)
+        self._pending_time = histogram(
+            "interlock.tool.pending.duration", "s", "Time until a pending call's outcome", _WAITS
         )
         self._phase_time = histogram("interlock.phase.duration", "s", "Time in a phase", _WAITS)
         self._tool_time = histogram("interlock.tool.duration", "s", "Time of an attempt", _SECONDS)
@@ -85,41 +94,53 @@ class Metrics:
                 for why in ("repeat", ALREADY_DONE.code) if tool.policy.effect != "read" else ():
                     self._suppressed.add(0, {AGENT: agent.name, TOOL: name, names.REASON: why})
 
-    def observe(self, run: Run, events: Sequence[Event]) -> None:
-        agent = run.state.terms.agent
+    def observe(self, run: RunTransaction, events: Sequence[AuditEvent]) -> None:
+        config = run.state.config
         for event in events:
-            type, got = event["event_type"], event["output_payload"]
             seconds = (event["execution_duration_ms"] or 0) / 1000
-            tool = event["tool_name"] and names.tool_of(event, agent, self._agents)
-            labels = {AGENT: agent, TOOL: tool or OUTPUT_TOOL}
-            if type == EventType.TRANSITION:
-                self._transition(run, event, seconds)
-            elif type in names.TOOL_ENDS:
-                labels[OUTCOME] = got["outcome"]
-                self._attempts.add(1, labels)
-                self._tool_time.record(seconds, labels)
-            elif type in names.MODEL_ENDS or (type == EventType.LATE_OUTCOME and not tool):
-                self._model_call(run, event, seconds)
-            elif type == EventType.VERIFICATION:
-                outcome = "passed" if event["verified"] else "failed"
-                self._verifications.add(1, labels | {OUTCOME: outcome})
-            elif type == EventType.VERDICT:
-                self._verdicts.add(1, labels | {"interlock.verdict": got["verdict"]})
-                if got["verdict"] == "repeat" or got.get("error") == ALREADY_DONE.code:
-                    self._suppressed.add(1, labels | {names.REASON: got.get("error", "repeat")})
+            tool = event["tool_name"] and names.tool_of(event, config, self._agents)
+            labels = {AGENT: config.agent, TOOL: tool or OUTPUT_TOOL}
+            match event["event_type"]:
+                case "transition" if config.undo_of:  # it would pass for a run that cost nothing
+                    if (to := event["output_payload"]["to"]) in ENDED:
+                        self._undos.add(1, {AGENT: config.agent, OUTCOME: str(to)})
+                case "transition":
+                    self._transition(run, event, seconds)
+                case "tool_result" | "tool_error":
+                    labels[OUTCOME] = event["output_payload"]["outcome"]
+                    if event["output_payload"].get("waited"):
+                        self._pending_time.record(seconds, labels)
+                    else:
+                        self._attempts.add(1, labels)
+                        self._tool_time.record(seconds, labels)
+                case "delivery":
+                    status = event["output_payload"]["status"]
+                    self._deliveries.add(1, labels | {"interlock.status": status})
+                case "model_reply" | "model_error" | "late_outcome" if not tool:
+                    self._model_call(run, event, seconds)
+                case "verification":
+                    outcome = "passed" if event["verified"] else "failed"
+                    self._verifications.add(1, labels | {OUTCOME: outcome})
+                case "verdict" if not config.undo_of:
+                    got = event["output_payload"]
+                    self._verdicts.add(1, labels | {"interlock.verdict": got["verdict"]})
+                    if got["verdict"] == "repeat" or got.get("error") == ALREADY_DONE.code:
+                        self._suppressed.add(1, labels | {names.REASON: got.get("error", "repeat")})
 
-    def _transition(self, run: Run, event: Event, seconds: float) -> None:
+    def _transition(self, run: RunTransaction, event: TransitionEvent, seconds: float) -> None:
         state, left, got = run.state, event["input_payload"]["from"], event["output_payload"]
-        trigger, to, agent = event["input_payload"]["trigger"], got["to"], state.terms.agent
+        trigger, to, agent = event["input_payload"]["trigger"], got["to"], state.config.agent
         labels = {AGENT: agent, PHASE: str(left)}
         self._transitions.add(1, labels | {names.NEXT_PHASE: str(to), names.TRIGGER: str(trigger)})
-        if left != Phase.PENDING:
+        if waited := event["input_payload"].get("waited"):
+            self._wait_time.record(seconds, {AGENT: agent, names.WAITED: waited})
+        elif left != Phase.PENDING:
             self._phase_time.record(seconds, labels)
         if to in ENDED:
             labels = {AGENT: agent, OUTCOME: str(to)}
             self._run_tokens.record(state.input_tokens + state.output_tokens, labels)
-            if run.get("cost") is not None:  # an unknown cost is not zero
-                self._run_cost.record(float(run.get("cost")), labels)
+            if run.row.cost is not None:  # an unknown cost is not zero
+                self._run_cost.record(float(run.row.cost), labels)
 
         # A step ends when the next one begins, or else with its turn. A park does not end it.
         cut_off = to in ENDED and state.turn_steps and left != Phase.AWAITING_INPUT
@@ -128,21 +149,23 @@ class Metrics:
         elif trigger == Trigger.REPLIED or cut_off:
             self._steps.append(Step(run.id, agent, event["step"], event["seq"]))
 
-    def _model_call(self, run: Run, event: Event, seconds: float) -> None:
+    def _model_call(self, run: RunTransaction, event: AttemptEndEvent, seconds: float) -> None:
         got = event["output_payload"]
-        labels = {AGENT: run.state.terms.agent, names.OPERATION: "chat"}
-        labels |= names.of_model(run.get("model"))
-        if event["event_type"] != EventType.LATE_OUTCOME:
+        labels = {AGENT: run.state.config.agent, names.OPERATION: "chat"}
+        labels |= names.of_model(run.row.model)
+        if event["event_type"] != "late_outcome":
             error = {} if got["outcome"] == "ok" else {names.ERROR: got["outcome"]}
             self._model_time.record(seconds, labels | error)
-        for side in ("input", "output") if got.get("input_tokens") else ():
-            self._model_tokens.record(got[f"{side}_tokens"], labels | {"gen_ai.token.type": side})
+        if got.get("input_tokens"):
+            for side, tokens in (("input", got["input_tokens"]), ("output", got["output_tokens"])):
+                self._model_tokens.record(tokens, labels | {"gen_ai.token.type": side})
 
     async def count_steps(self, journal: Journal) -> None:
         while steps := self._steps[:PAGE]:
             found = await journal.transact(partial(telemetry.yields, steps=steps))
             del self._steps[: len(steps)]
-            for agent, tokens, news in found:
+            for agent, tokens, moves in found:
+                news = sum(map(tally.news, moves or ()))
                 productive = "true" if news else "false"
                 self._step_tokens.record(tokens, {AGENT: agent, "interlock.productive": productive})
                 self._delta.record(news, {AGENT: agent})

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from interlock.agents.agent import Agent
-from interlock.core.machine import Phase
-from interlock.core.payloads import OUTPUT_TOOL
-from interlock.journal.events import EventType
+from interlock.contracts.events import AuditEvent, EventType
+from interlock.contracts.machine import Phase, RunConfig
+from interlock.contracts.payloads import OUTPUT_TOOL
 
 SCHEMA_URL = "https://opentelemetry.io/schemas/1.41.0"
 
@@ -19,9 +19,9 @@ NEXT_PHASE = "interlock.next_phase"
 TRIGGER = "interlock.trigger"
 OUTCOME = "interlock.outcome"
 REASON = "interlock.reason"
+WAITED = "interlock.waited"
 
-TOOL_ENDS = (EventType.TOOL_RESULT, EventType.TOOL_ERROR)
-MODEL_ENDS = (EventType.MODEL_REPLY, EventType.MODEL_ERROR)
+_OF_REAL_TOOLS = (EventType.TOOL_RESULT, EventType.TOOL_ERROR, EventType.DELIVERY)
 # The phases that get a span. In the other two, the attempts do.
 SPANNED = (
     Phase.GUARDRAIL,
@@ -31,7 +31,6 @@ SPANNED = (
     Phase.DEAD_LETTERED,
 )
 
-Event = dict[str, Any]
 
 # Pydantic AI's prefixes, where the conventions have another name for the provider.
 _PROVIDERS = {
@@ -47,7 +46,7 @@ _PROVIDERS = {
 
 # The fields of each event that hold our own words, never a user's, a model's or a tool's.
 _FACTS: dict[str, tuple[str, ...]] = {
-    EventType.TRANSITION: ("from", "trigger", "to", "changed"),
+    EventType.TRANSITION: ("from", "trigger", "to", "changed", "waited"),
     EventType.MESSAGE: ("status",),
     EventType.MODEL_ATTEMPT: ("attempt",),
     EventType.MODEL_REPLY: ("attempt", "outcome", "input_tokens", "output_tokens", "cost", "flaw"),
@@ -58,6 +57,7 @@ _FACTS: dict[str, tuple[str, ...]] = {
     EventType.TOOL_RESULT: ("attempt", "outcome"),
     EventType.TOOL_ERROR: ("attempt", "outcome", "type", "status"),
     EventType.LATE_OUTCOME: ("attempt", "outcome"),
+    EventType.DELIVERY: ("status",),
     EventType.RECONCILIATION: ("outcome",),
     EventType.DEAD_LETTER: ("reason",),
     EventType.OPERATOR: ("action",),
@@ -65,6 +65,8 @@ _FACTS: dict[str, tuple[str, ...]] = {
 
 
 def of_model(name: str) -> dict[str, str]:
+    if not name:  # of a gateway's call
+        return {}
     provider, _, model = name.partition(":")
     return {
         "gen_ai.provider.name": _PROVIDERS.get(provider, provider),
@@ -72,24 +74,25 @@ def of_model(name: str) -> dict[str, str]:
     }
 
 
-def tool_of(event: Event, agent: str, agents: Mapping[str, Agent]) -> str:
+def tool_of(event: AuditEvent, config: RunConfig, agents: Mapping[str, Agent]) -> str:
     """A model can invent any number of tools. Only a real one is ever attempted."""
-    name: str = event["tool_name"]
-    real = event["event_type"] in TOOL_ENDS or (agent in agents and name in agents[agent].tools)
+    name = event["tool_name"] or ""
+    declared = config.agent in agents and name in agents[config.agent].tools
+    real = declared or config.undo_of or event["event_type"] in _OF_REAL_TOOLS
     return name if real or name == OUTPUT_TOOL else "_OTHER"
 
 
-def facts(event: Event, agent: str, agents: Mapping[str, Agent]) -> dict[str, Any]:
+def facts(event: AuditEvent, config: RunConfig, agents: Mapping[str, Agent]) -> dict[str, Any]:
     """What may be said of an event anywhere."""
     type = event["event_type"]
-    found = {"step": event["step"]}
+    found: dict[str, Any] = {"step": event["step"]}
     if event["tool_name"]:
-        found["tool"] = tool_of(event, agent, agents)
-    if type == EventType.VERIFICATION:
+        found["tool"] = tool_of(event, config, agents)
+    if type == "verification":
         return found | {"verified": event["verified"]}
-    about = event["output_payload"] or {}
-    if type == EventType.TRANSITION:
-        about = about | event["input_payload"]
+    about: dict[str, Any] = {**(event["output_payload"] or {})}
+    if event["event_type"] == "transition":
+        about |= event["input_payload"]
     return found | {
         name: about[name] for name in _FACTS.get(type, ()) if about.get(name) is not None
     }

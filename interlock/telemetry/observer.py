@@ -9,23 +9,23 @@ from functools import partial
 
 from interlock.agents import hooks
 from interlock.agents.agent import Agent
-from interlock.core.errors import NoSuchRun, Unreachable
-from interlock.core.machine import WORKING
-from interlock.journal import telemetry
+from interlock.contracts.events import AuditEvent
+from interlock.contracts.machine import WORKING
+from interlock.errors import NoSuchRun, Unreachable
 from interlock.journal.database import Journal
-from interlock.journal.run import Run
+from interlock.journal.queries import telemetry
+from interlock.journal.transaction import RunTransaction
 from interlock.telemetry import providers
 from interlock.telemetry.context import Trace
 from interlock.telemetry.interceptor import Interceptor
 from interlock.telemetry.logs import log_events
 from interlock.telemetry.metrics import Metrics
-from interlock.telemetry.names import Event
 
 _PERIOD = 2
 _GATHER = 0.25  # so that a busy worker sends many runs' spans at once
 _FLUSH_LIMIT = 20
 _LEASE = timedelta(seconds=30)
-_LAST_WORDS = 3  # the longest that a dead collector holds up a shutdown
+_SHUTDOWN_WAIT = 3  # the longest that a dead collector holds up a shutdown
 
 log = logging.getLogger("interlock")
 
@@ -47,7 +47,7 @@ class Observer:
             traced.tracing = journal, self._spans
         self._rested, self._stopping = asyncio.Event(), asyncio.Event()
 
-    def __call__(self, run: Run, events: list[Event]) -> None:
+    def __call__(self, run: RunTransaction, events: list[AuditEvent]) -> None:
         try:
             if self._metrics:
                 self._metrics.observe(run, events)
@@ -75,14 +75,14 @@ class Observer:
             self._stopping.set()
             self._rested.set()
             with suppress(TimeoutError):
-                async with asyncio.timeout(_LAST_WORDS):
+                async with asyncio.timeout(_SHUTDOWN_WAIT):
                     await asyncio.gather(self._flush_after(loops[0]), *loops[1:])
             if self._metrics:
                 self._metrics.close()
 
     async def _flush_after(self, loop: "asyncio.Task[None]") -> None:
         await loop
-        flushing = (hooks.call(flush, _LAST_WORDS) for flush in providers.flushes())
+        flushing = (hooks.call(flush, _SHUTDOWN_WAIT) for flush in providers.flushes())
         await asyncio.gather(*flushing, return_exceptions=True)
 
     async def _repeat(self, chore: Callable[[], Awaitable[None]], early: asyncio.Event) -> None:
@@ -104,7 +104,7 @@ class Observer:
     async def _look(self) -> None:
         journal = self._journal
         # After an abort, for one, no worker writes to the run again.
-        for run_id in await journal.transact(
+        for run_id in await journal.read(
             partial(telemetry.unobserved, task_queue=self._task_queue)
         ):
             with suppress(NoSuchRun):
@@ -125,6 +125,6 @@ class Observer:
             with suppress(TimeoutError):
                 await hooks.call(providers.flush_spans, _FLUSH_LIMIT)
             sent = partial(telemetry.spans_sent, ids=[row.id for row in rows])
-            await self._journal.transact(sent, patience=_PERIOD)
+            await self._journal.transact(sent, retry_for=_PERIOD)
             if len(rows) < telemetry.PAGE:
                 break

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from opentelemetry import logs, metrics, trace
 
-from interlock.core.errors import InterlockError, MissingExtra
+from interlock.errors import InterlockError, MissingExtra
 from interlock.telemetry.names import SCHEMA_URL
 
 if TYPE_CHECKING:

@@ -17,25 +17,18 @@ from opentelemetry.sdk.trace.sampling import ALWAYS_ON, Decision
 from opentelemetry.trace import Span, SpanKind, StatusCode, get_current_span
 
 from interlock.agents.agent import Agent
+from interlock.contracts.events import AttemptEndEvent, AuditEvent, TransitionEvent
+from interlock.contracts.machine import Phase, State
 from interlock.core.attempts import Attempt
-from interlock.core.machine import Phase, State
-from interlock.core.text import dumps
-from interlock.journal.events import EventType
-from interlock.journal.run import Run
 from interlock.journal.tables import AnyRow
+from interlock.journal.transaction import RunTransaction
 from interlock.telemetry import names
 from interlock.telemetry.context import Trace, derive
-from interlock.telemetry.names import AGENT, ERROR, OPERATION, OUTCOME, TOOL, Event
+from interlock.telemetry.names import AGENT, ERROR, OPERATION, OUTCOME, TOOL
+from interlock.text import dumps
 
 _CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 _ARGUMENTS_KEPT = 1000
-_NOTED = (
-    EventType.VERDICT,
-    EventType.VERIFICATION,
-    EventType.APPROVAL,
-    EventType.OPERATOR,
-    EventType.MESSAGE,
-)
 
 
 class _Chosen(IdGenerator):
@@ -62,8 +55,8 @@ class Spans:
         )
         self._arguments: dict[str, Any] = {}  # of the calls in flight, by key
 
-    def begin(self, run: Run, caller: Context) -> Trace:
-        parent, agent = get_current_span(caller).get_span_context(), run.state.terms.agent
+    def begin(self, run: RunTransaction, caller: Context) -> Trace:
+        parent, agent = get_current_span(caller).get_span_context(), run.state.config.agent
         id = parent.trace_id or derive(16, run.row.idempotency_key)
         decided = self._sampler.should_sample(
             caller, id, f"invoke_agent {agent}", SpanKind.INTERNAL, {AGENT: agent}
@@ -75,12 +68,13 @@ class Spans:
         trace, state = Trace.parse(row.run_id, row.traceparent), State.model_validate(row.snapshot)
         if trace is None:
             return
-        id, agent = trace.invocation(state), state.terms.agent
+        id, agent = trace.invocation(state), state.config.agent
         about = names.of_model(row.model) | {
             OPERATION: "invoke_agent",
             "gen_ai.agent.version": row.agent_version,
             OUTCOME: state.phase.value,
             "interlock.step": state.step,
+            "interlock.undo_of": state.config.undo_of or None,
         }
         parent = None if id == trace.anchor else trace.anchor
         span = self._start(trace, id, parent, f"invoke_agent {agent}", row.began_at, agent, about)
@@ -90,40 +84,60 @@ class Spans:
             self._fail(span, state.failure.type, state.failure.message)
         span.end(_nanoseconds(row.ended_at))
 
-    def observe(self, trace: Trace, run: Run, events: Sequence[Event]) -> None:
+    def observe(self, trace: Trace, run: RunTransaction, events: Sequence[AuditEvent]) -> None:
         attempts = [each for tried in run.attempts.values() for each in tried]
-        notes: list[Event] = []
+        notes: list[AuditEvent] = []
         for event in events:
-            type = event["event_type"]
-            if type in names.TOOL_ENDS or type in names.MODEL_ENDS:
-                self._attempt(trace, run, event, _take(attempts, event))
-            elif type in (EventType.RECONCILIATION, EventType.LATE_OUTCOME):
-                id, name = (
-                    trace.span_id("event", event["seq"]),
-                    f"{type} {event['tool_name'] or ''}",
-                )
-                self._of_event(trace, id, name.strip(), run, event, {}).end(_end(event))
-            elif type in _NOTED:
-                notes.append(event)
-            elif type == EventType.TRANSITION:
-                if event["input_payload"]["from"] in names.SPANNED:
-                    self._phase(trace, run, event, notes)
-                notes = []
-            elif type == EventType.TOOL_ATTEMPT and self._capture:
-                self._arguments[event["output_payload"]["idempotency_key"]] = event["input_payload"]
-                if len(self._arguments) > _ARGUMENTS_KEPT:
-                    del self._arguments[next(iter(self._arguments))]
+            match event["event_type"]:
+                case "tool_result" | "tool_error" if event["output_payload"].get("waited"):
+                    self._pending(trace, run, event)
+                case "tool_result" | "tool_error" | "model_reply" | "model_error":
+                    self._attempt(trace, run, event, _take(attempts, event))
+                case "reconciliation" | "late_outcome" | "delivery":
+                    id = trace.span_id("event", event["seq"])
+                    name = f"{event['event_type']} {event['tool_name'] or ''}".strip()
+                    span = self._of_event(trace, id, name, run, event, {})
+                    if dict(event["output_payload"]).get("status") == "conflict":
+                        self._fail(span, "conflict", None)
+                    span.end(_end(event))
+                case "verdict" | "verification" | "approval" | "operator" | "message":
+                    notes.append(event)
+                case "transition":
+                    move = event["input_payload"]
+                    if move["from"] in names.SPANNED or "waited" in move:
+                        self._phase(trace, run, event, notes)
+                    notes = []
+                case "tool_attempt" if self._capture:
+                    key = event["output_payload"]["idempotency_key"]
+                    self._arguments[key] = event["input_payload"]
+                    if len(self._arguments) > _ARGUMENTS_KEPT:
+                        del self._arguments[next(iter(self._arguments))]
 
-    def _phase(self, trace: Trace, run: Run, event: Event, notes: list[Event]) -> None:
+    def _phase(
+        self, trace: Trace, run: RunTransaction, event: TransitionEvent, notes: list[AuditEvent]
+    ) -> None:
         phase = event["input_payload"]["from"]
         id = trace.phase(event["output_payload"]["delta"]["position"] - 1)
         between = phase in (Phase.AWAITING_INPUT, Phase.DEAD_LETTERED)  # two invocations
-        span = self._of_event(trace, id, str(phase), run, event, {}, between and trace.anchor)
+        waited = event["input_payload"].get("waited")
+        name = f"waiting {waited}" if waited else str(phase)
+        span = self._of_event(trace, id, name, run, event, {}, between and trace.anchor)
         for note in notes:
             span.add_event(f"interlock.{note['event_type']}", self._facts(run, note), _end(note))
         span.end(_end(event))
 
-    def _attempt(self, trace: Trace, run: Run, event: Event, attempt: Attempt | None) -> None:
+    def _pending(self, trace: Trace, run: RunTransaction, event: AttemptEndEvent) -> None:
+        """From the attempt that its target accepted, which has a span already, to its outcome."""
+        id, got = trace.span_id("event", event["seq"]), event["output_payload"]
+        about = _content(event, None) if self._capture else {}
+        span = self._of_event(trace, id, f"pending {event['tool_name']}", run, event, about)
+        if got["outcome"] != "ok":
+            self._fail(span, got["outcome"], got.get("message"))
+        span.end(_end(event))
+
+    def _attempt(
+        self, trace: Trace, run: RunTransaction, event: AttemptEndEvent, attempt: Attempt | None
+    ) -> None:
         tool, got = event["tool_name"], event["output_payload"]
         about: dict[str, Any]
         if tool:
@@ -131,7 +145,7 @@ class Spans:
             about = {OPERATION: "execute_tool", TOOL: tool, "gen_ai.tool.type": "function"}
             about["gen_ai.tool.call.id"] = attempt and attempt.key
         else:
-            about = {OPERATION: "chat", **names.of_model(run.get("model"))}
+            about = {OPERATION: "chat", **names.of_model(run.row.model)}
             name, kind = f"chat {about['gen_ai.request.model']}", SpanKind.CLIENT
             about["gen_ai.usage.input_tokens"] = got.get("input_tokens")
             about["gen_ai.usage.output_tokens"] = got.get("output_tokens")
@@ -142,7 +156,7 @@ class Spans:
         else:
             id = trace.span_id("event", event["seq"])
         span = self._of_event(trace, id, name, run, event, about, kind=kind)
-        if got["outcome"] != "ok":
+        if got["outcome"] not in ("ok", "pending"):
             self._fail(span, got["outcome"], got.get("message"))
         span.end(_end(event))
 
@@ -151,15 +165,15 @@ class Spans:
         trace: Trace,
         id: int,
         name: str,
-        run: Run,
-        event: Event,
+        run: RunTransaction,
+        event: AuditEvent,
         about: dict[str, Any],
         parent: int = 0,
         kind: SpanKind = SpanKind.INTERNAL,
     ) -> Span:
         began, about = event["created_at"] - _took(event), self._facts(run, event) | about
         parent = parent or trace.invocation(run.state)
-        return self._start(trace, id, parent, name, began, run.state.terms.agent, about, kind)
+        return self._start(trace, id, parent, name, began, run.state.config.agent, about, kind)
 
     def _start(
         self,
@@ -179,8 +193,8 @@ class Spans:
         context = trace.context(parent) if parent else Context()
         return self._tracer.start_span(name, context, kind, attributes, (), _nanoseconds(began))
 
-    def _facts(self, run: Run, event: Event) -> dict[str, Any]:
-        found = names.facts(event, run.state.terms.agent, self._agents)
+    def _facts(self, run: RunTransaction, event: AuditEvent) -> dict[str, Any]:
+        found = names.facts(event, run.state.config, self._agents)
         labels = {"from": names.PHASE, "to": names.NEXT_PHASE, "tool": names.TOOL}  # as in metrics
         return {labels.get(name, f"interlock.{name}"): value for name, value in found.items()}
 
@@ -189,7 +203,7 @@ class Spans:
         span.set_status(StatusCode.ERROR, message if self._capture else None)
 
 
-def _take(attempts: list[Attempt], event: Event) -> Attempt | None:
+def _take(attempts: list[Attempt], event: AttemptEndEvent) -> Attempt | None:
     """The attempt that an event ended, unless a client wrote the event.
 
     Events do not name their call, and one reply may call a tool several times.
@@ -203,26 +217,26 @@ def _take(attempts: list[Attempt], event: Event) -> Attempt | None:
     return found
 
 
-def _content(event: Event, arguments: Any) -> dict[str, str | None]:
+def _content(event: AttemptEndEvent, arguments: Any) -> dict[str, str | None]:
     """As the journal's events have it: masked, and cut to size."""
     got = event["output_payload"]
-    if event["event_type"] != EventType.MODEL_REPLY:
+    if event["event_type"] != "model_reply":
         both = {"arguments": arguments, "result": got.get("result")}
         return {f"gen_ai.tool.call.{k}": dumps(v) for k, v in both.items() if v is not None}
     parts = [{"type": "text", "content": got["text"]}] if "text" in got else []
     for call in got.get("calls", ()):
         parts.append({"type": "tool_call", "name": call["tool"], "arguments": call["arguments"]})
     flaws = {"truncated": "length", "refused": "content_filter"}
-    finish = flaws.get(got.get("flaw"), "tool_call" if "calls" in got else "stop")
+    finish = flaws.get(got.get("flaw", ""), "tool_call" if "calls" in got else "stop")
     message = {"role": "assistant", "parts": parts, "finish_reason": finish}
     return {"gen_ai.output.messages": dumps([message])}
 
 
-def _took(event: Event) -> timedelta:
+def _took(event: AuditEvent) -> timedelta:
     return timedelta(milliseconds=event["execution_duration_ms"] or 0)
 
 
-def _end(event: Event) -> int:
+def _end(event: AuditEvent) -> int:
     return _nanoseconds(event["created_at"])
 
 

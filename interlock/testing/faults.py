@@ -2,25 +2,31 @@
 
 import copy
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import wraps
 from typing import Any, TypeVar
 
 from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models.wrapper import WrapperModel
 from temporalio import activity
 
-from interlock.activities.faults import Later
 from interlock.agents.agent import Agent
 from interlock.agents.hooks import Hook
-from interlock.agents.model import resolve
-from interlock.agents.tool import Tool
+from interlock.agents.models.request import resolve
+from interlock.agents.tools.sub_agent import SubAgentTool
+from interlock.agents.tools.tool import Tool
+from interlock.agents.undoing import undo_name
+from interlock.contracts.events import EventType
+from interlock.contracts.pending import Pending
+from interlock.core.interruptions import RetryActivity
 from interlock.journal.database import Journal
-from interlock.journal.events import EventType
-from interlock.journal.run import Run
-from interlock.plugin import InterlockPlugin
+from interlock.journal.transaction import RunTransaction
+from interlock.worker.plugin import InterlockPlugin
 
 T = TypeVar("T")
+
+_NO_TIMEOUT = 86400  # the call that wraps it has the real one
 
 # Before any other commit nothing has happened outside, so a death there is one after the last.
 _NEWS = (EventType.MODEL_REPLY, EventType.TOOL_RESULT, EventType.TOOL_ERROR)
@@ -32,6 +38,7 @@ class Points:
     def __init__(self, chosen: str | None) -> None:
         self.chosen = chosen
         self.passed: list[str] = []
+        self.deliver_early: Callable[[str, str], Awaitable[None]] | None = None
         self._counts: Counter[str] = Counter()
 
     def fires(self, what: str) -> bool:
@@ -42,31 +49,45 @@ class Points:
 
 class FaultyPlugin(InterlockPlugin):
     def __init__(self, agent: Agent, points: Points, database_url: str) -> None:
-        super().__init__([_faulty(agent, points)], database_url=database_url)
+        super().__init__([_faulty(agent, points, agent.name)], database_url=database_url)
         self._points = points
 
     def _journal(self, url: str, pool_size: int) -> Journal:
         return _MortalJournal(url, pool_size, self._points)
 
 
-def _faulty(agent: Agent, points: Points) -> Agent:
+def _faulty(agent: Agent, points: Points, root: str) -> Agent:
     twin = copy.copy(agent)
-    twin.tools = {name: _losing_replies(tool, points) for name, tool in agent.tools.items()}
+    twin.tools = {
+        name: _faulty_tool(tool, agent.name, root, points) for name, tool in agent.tools.items()
+    }
     twin.model, twin.stream = _Repeating(agent, points), False
     return twin
 
 
-def _losing_replies(tool: Tool[..., Any], points: Points) -> Tool[..., Any]:
+def _faulty_tool(tool: Tool[..., Any], agent: str, root: str, points: Points) -> Tool[..., Any]:
+    twin = copy.copy(tool)
+    twin.body = _faulty_body(tool.body, tool.name, points)
+    if tool.undoer:
+        twin.undoer = copy.copy(tool.undoer)
+        twin.undoer.body = _faulty_body(tool.undoer.body, undo_name(root, agent, tool.name), points)
+    if isinstance(twin, SubAgentTool):
+        twin.agent = _faulty(twin.agent, points, root)
+    return twin
+
+
+def _faulty_body(hook: Hook, name: str, points: Points) -> Hook:
+    @wraps(hook.function)  # an undo's return type is read from it
     async def body(**values: Any) -> Any:
-        result = await tool.body(values, tool.policy.timeout + 1)
-        if points.fires(f"the acknowledgement of {tool.name} is lost"):
+        result = await hook(values, _NO_TIMEOUT)
+        if points.fires(f"the acknowledgement of {name} is lost"):
             raise ConnectionResetError("injected by the fault sweep")
+        early = points.deliver_early if isinstance(result, Pending) else None
+        if early and points.fires(f"the result of {name} comes before the tool has returned"):
+            await early(name, str(result.reference))
         return result
 
-    twin = copy.copy(tool)
-    twin.body = Hook(body, tool.body.wants)
-    twin.delegate = tool.delegate and _faulty(tool.delegate, points)
-    return twin
+    return replace(hook, function=body)
 
 
 class _Repeating(WrapperModel):
@@ -100,18 +121,24 @@ class _MortalJournal(Journal):
         self._points = points
         self._dead: bytes | None = None
 
-    async def update(self, run_id: str, work: Callable[[Run], T], patience: float = 0) -> T:
+    async def update(
+        self,
+        run_id: str,
+        work: Callable[[RunTransaction], T],
+        retry_for: float = 0,
+        looking: bool = False,
+    ) -> T:
         if not activity.in_activity():
-            return await super().update(run_id, work, patience)
+            return await super().update(run_id, work, retry_for, looking)
         task, saved = activity.info().task_token, ""
 
         def die_if(fires: bool) -> None:
             if fires:
                 self._dead = task
             if self._dead == task:
-                raise Later("WorkerDied", "Injected by the fault sweep.", 0.001)
+                raise RetryActivity("WorkerDied", "Injected by the fault sweep.", 0.001)
 
-        def watched(run: Run) -> T:
+        def watched(run: RunTransaction) -> T:
             nonlocal saved
             value = work(run)
             if run.events:
@@ -122,6 +149,6 @@ class _MortalJournal(Journal):
             return value
 
         die_if(False)
-        value = await super().update(run_id, watched, patience)
+        value = await super().update(run_id, watched, retry_for, looking)
         die_if(bool(saved) and self._points.fires(f"the worker dies after saving {saved}"))
         return value

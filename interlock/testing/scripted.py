@@ -1,12 +1,14 @@
 """A model that follows a script."""
 
 import inspect
+import json
 import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from pydantic_ai.messages import (
+    BinaryContent,
     ModelMessage,
     ModelResponse,
     TextPart,
@@ -17,27 +19,41 @@ from pydantic_ai.messages import (
 from pydantic_ai.models.function import AgentInfo, DeltaToolCall, DeltaToolCalls, FunctionModel
 from pydantic_core import to_jsonable_python
 
-from interlock.core.payloads import OUTPUT_TOOL
+from interlock.contracts.attachments import Attachment, resolve
+from interlock.contracts.payloads import OUTPUT_TOOL
 
 # No narrower: a type checker takes a list of calls and texts for a list of objects.
 Script = Sequence[object]
 
 
 def call(tool: str, /, **arguments: Any) -> ToolCallPart:
+    """Return a line of a script in which the model calls a tool."""
     return ToolCallPart(tool, to_jsonable_python(arguments))
 
 
 def answer(**fields: Any) -> ToolCallPart:
-    """A typed output. One that is not an object goes in the field `response`."""
+    """Return a line of a script in which the model gives a typed output.
+
+    An output that is not an object goes in the field `response`.
+    """
     return call(OUTPUT_TOOL, **fields)
 
 
 class ScriptedModel(FunctionModel):
-    """Gives line n of its script as a run's nth reply, so it works through retries and restarts.
+    """A model that follows a script, and needs no API key.
 
-    A line is text, a `call`, a list of those, a `ModelResponse`, or a function from everything
-    heard so far to one of these. The script may be a function of the run's first message.
+    Line n of the script is a run's nth reply, so the script still works after a failed attempt or a
+    restart. A line is text, a `call`, a list of those, or a `ModelResponse`. It can also be a
+    function that takes everything heard so far and returns one of these. The whole script may be a
+    function of the run's first message.
+
+    Attributes:
+        requests: How many requests the model has had.
+        heard: The messages, results and feedback in the latest request. One that came with files is
+            a list that ends with an `Attachment` for each file.
     """
+
+    holds_no_client = True  # so a worker runs it where it runs a model that is given by name
 
     def __init__(self, script: Script | Callable[[str], Script]) -> None:
         super().__init__(self._reply, stream_function=self._stream, model_name="scripted")
@@ -60,9 +76,9 @@ class ScriptedModel(FunctionModel):
 
     async def _reply(self, messages: list[ModelMessage], _: AgentInfo) -> ModelResponse:
         parts = [part for message in messages for part in message.parts]
-        heard = [p.content for p in parts if isinstance(p, UserPromptPart | ToolReturnPart)]
+        heard = [_heard(p.content) for p in parts if isinstance(p, UserPromptPart | ToolReturnPart)]
         self.requests, self.heard = self.requests + 1, heard
-        script = self._script(str(heard[0])) if callable(self._script) else self._script
+        script = self._script(_text(heard[0])) if callable(self._script) else self._script
         step = sum(isinstance(message, ModelResponse) for message in messages)
         if step >= len(script):
             raise IndexError(f"the script has {len(script)} lines, and reply {step + 1} is wanted")
@@ -80,3 +96,18 @@ class ScriptedModel(FunctionModel):
                 for slot, each in enumerate(line if isinstance(line, list | tuple) else [line])
             ]
         )
+
+
+def _heard(content: Any) -> Any:
+    """With an `Attachment` in place of each reference and the data that follows it."""
+    if not isinstance(content, list):
+        return content
+    heard: list[Any] = []
+    for item in content:
+        heard.append(resolve(json.loads(heard.pop())) if isinstance(item, BinaryContent) else item)
+    return heard
+
+
+def _text(message: Any) -> str:
+    items = message if isinstance(message, list) else [message]
+    return "\n\n".join(str(item) for item in items if not isinstance(item, Attachment))

@@ -1,6 +1,7 @@
-"""The two Temporal workflows. They import the core and nothing else."""
+"""The Temporal workflows. They import the contracts and nothing else."""
 
 from interlock.workflows.agent_run import AgentRun
 from interlock.workflows.dead_letter_queue import DeadLetterQueue
+from interlock.workflows.settle_call import SettleCall
 
-WORKFLOWS = [AgentRun, DeadLetterQueue]
+WORKFLOWS = [AgentRun, DeadLetterQueue, SettleCall]

@@ -7,7 +7,7 @@ from datetime import timedelta
 from functools import reduce
 from typing import Any, TypeVar
 
-from temporalio import workflow
+from temporalio import exceptions, workflow
 from temporalio.common import RawValue, RetryPolicy, SearchAttributeKey
 from temporalio.exceptions import (
     ActivityError,
@@ -17,18 +17,19 @@ from temporalio.exceptions import (
     WorkflowAlreadyStartedError,
 )
 
-from interlock.core.machine import ENDED, WORKING, Phase, State, advance
-from interlock.core.payloads import (
+from interlock.contracts.machine import ENDED, WORKING, Phase, State, advance
+from interlock.contracts.payloads import (
+    HEAD_HEADER,
     RUN_WORKFLOW,
     Activity,
+    ActivityResult,
     Child,
     Conclusion,
-    Cue,
-    Report,
+    ExpectedPosition,
     SearchAttribute,
     Signal,
 )
-from interlock.core.tasks import HEARTBEAT_TIMEOUT, Task, describe, task_for
+from interlock.contracts.tasks import HEARTBEAT_TIMEOUT, Task, describe, task_for
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -54,8 +55,13 @@ class AgentRun:
         self._refused = False
         self._woken = False
         self._failures = 0
-        self._closed_child = ""
+        self._children: dict[str, asyncio.Task[Any]] = {}  # by id
+        self._starting: set[str] = set()
+        self._closed_children: list[str] = []
         self._indexed: dict[str, str] = {}
+        # The latest event that the journal is known to have had. It decides no command.
+        inherited = workflow.info().headers.get(HEAD_HEADER)
+        self.head = inherited.data.decode() if inherited else ""
 
     @workflow.run
     @_takes_anything
@@ -71,16 +77,24 @@ class AgentRun:
                 await self._deliver()
             elif state.phase in ENDED:
                 task = Task(Activity.CONCLUDE, state.phase)
+                self._woken = False
                 answer = await self._perform(task, self._execution(), self._refused)
-                if answer is not None and not self._inbox:
-                    return self._end(Conclusion.read(answer))
+                if answer is None or self._inbox:
+                    continue
+                conclusion = Conclusion.read(answer)
+                if not conclusion.undoing:
+                    return self._end(conclusion)
+                await self._wait_for_undo()
             elif admitted and _cancelled():
+                await self._cancel_children()
                 await self._move(Task(Activity.CANCEL, "cancel"))
             elif workflow.info().is_continue_as_new_suggested() and not (
-                self._inbox or _cancelled()
+                self._inbox or _cancelled() or self._open_children()
             ):
                 # The journal has the state: admission finds the run there and catches up.
-                workflow.continue_as_new(args=[{"agent": state.terms.agent}] if admitted else given)
+                workflow.continue_as_new(
+                    args=[{"agent": state.config.agent}] if admitted else given
+                )
             elif admitted:
                 await self._move(task_for(state, self._woken))
             else:
@@ -101,14 +115,15 @@ class AgentRun:
 
     async def _move(self, task: Task, *arguments: Any) -> None:
         state = self._state
-        cue = Cue.of(state, self._closed_child)
+        expected = ExpectedPosition.of(state, self._closed_children)
         self._woken = False
-        answer = await self._perform(task, *(arguments or [cue.wire()]))
+        answer = await self._perform(task, *(arguments or [expected.wire()]))
         if answer is None:
             return
-        report, self._closed_child = Report.read(answer), ""
+        report, self._closed_children = ActivityResult.read(answer), []
+        self.head = report.head or self.head
         if report.child:
-            await self._supervise(report.child)
+            await self._supervise([report.child, *report.siblings])
             return
         if report.state:
             self._state = report.state
@@ -120,36 +135,65 @@ class AgentRun:
                 lambda: self._woken or bool(self._inbox) or _cancelled(), report.wait, report.why
             )
 
-    async def _supervise(self, child: Child) -> None:
-        """Wait for a sub-agent. The next activity reads from the journal how it ended."""
-        workflow.set_current_details(describe(self._state, f"waiting for `{child.agent}`"))
-        running = asyncio.create_task(
-            workflow.execute_child_workflow(
+    async def _supervise(self, children: list[Child]) -> None:
+        """Wait for one of the sub-agents. The next activity reads from the journal how it ended."""
+        agent = children[0].agent
+        workflow.set_current_details(describe(self._state, f"waiting for `{agent}`"))
+        for child in children:
+            if child.id not in self._children:
+                self._children[child.id] = asyncio.create_task(self._run_child(child))
+        awaited = [self._children[child.id] for child in children]
+        await _until(lambda: any(each.done() for each in awaited) or _cancelled())
+        if _cancelled():
+            await self._cancel_children()
+        for id, task in [each for each in self._children.items() if each[1].done()]:
+            del self._children[id]
+            error = None if task.cancelled() else task.exception()
+            if not isinstance(error, WorkflowAlreadyStartedError):
+                self._closed_children.append(id)
+        if not self._closed_children:  # this run had started them, before it was reset
+            await _until(_cancelled, 3, f"wait for {agent}")
+
+    async def _run_child(self, child: Child) -> None:
+        self._starting.add(child.id)
+        try:
+            handle = await workflow.start_child_workflow(
                 RUN_WORKFLOW,
                 {"agent": child.agent, "input": None, "parent": workflow.info().workflow_id},
                 id=child.id,
                 parent_close_policy=workflow.ParentClosePolicy.REQUEST_CANCEL,
                 static_summary=f"Agent {child.agent} · step {self._state.step}",
             )
-        )
-        await _until(lambda: running.done() or _cancelled())
-        if not running.done():
-            running.cancel()
-            await _until(running.done)
-        error = None if running.cancelled() else running.exception()
-        if isinstance(error, WorkflowAlreadyStartedError):  # by this run, before it was reset
-            await _until(_cancelled, 3, f"wait for {child.agent}")
-        else:
-            self._closed_child = child.id
+        finally:
+            self._starting.remove(child.id)
+        await handle
+
+    def _open_children(self) -> list[asyncio.Task[Any]]:
+        return [task for task in self._children.values() if not task.done()]
+
+    async def _cancel_children(self) -> None:
+        # The SDK drops a child that is cancelled while it starts, and nobody would wait for it.
+        if self._starting and workflow.patched("cancel-started-children"):
+            await _until(lambda: not self._starting, 10, "let sub-agents start")
+        for task in self._open_children():
+            task.cancel()
+        await _until(lambda: not self._open_children())
+
+    async def _wait_for_undo(self) -> None:
+        """Another run does it and wakes this one. The timer is for a signal that was lost."""
+        why = "waiting for its writes to be undone"
+        workflow.set_current_details(describe(self._state, why))
+        await _until(lambda: self._woken or bool(self._inbox), 600, why)
 
     def _index(self, state: State) -> None:
         """Working phases change too fast to be worth a write to Temporal's index."""
-        phase = "working" if state.phase in WORKING else state.phase.value
-        values = {SearchAttribute.AGENT: state.terms.agent, SearchAttribute.PHASE: phase}
+        busy = "waiting" if state.waiting else "working"
+        phase = busy if state.phase in WORKING else state.phase.value
+        values = {SearchAttribute.AGENT: state.config.agent, SearchAttribute.PHASE: phase}
         news = {
             name.value: value
             for name, value in values.items()
-            if name in state.terms.searchable and self._indexed.get(name) != value
+            if name in state.config.searchable and self._indexed.get(name) != value
         }
         if news:
             self._indexed |= news
@@ -205,6 +249,7 @@ class AgentRun:
             cause = error.cause if isinstance(error, ActivityError) else error
             if task.activity is Activity.ADMIT and _final(cause):
                 raise cause from None  # type: ignore[misc]
+            self.head = _head_at(cause) or self.head
             if not interrupted:
                 self._failures += 1
                 pause = min(0.25 * 2 ** min(self._failures, 6), 10)
@@ -223,7 +268,8 @@ class AgentRun:
             return conclusion.result
         if self._state.phase is Phase.CANCELLED and _cancelled():
             raise CancelledError(failure.message)
-        raise ApplicationError(failure.message, type=failure.type, non_retryable=True)
+        details = [conclusion.result] if conclusion.result else []
+        raise ApplicationError(failure.message, *details, type=failure.type, non_retryable=True)
 
 
 def _raw(value: Any) -> RawValue:
@@ -246,6 +292,13 @@ def _on_reset(callback: Callable[[], None]) -> None:
 
 def _final(error: BaseException | None) -> bool:
     return isinstance(error, ApplicationError) and error.non_retryable
+
+
+def _head_at(error: BaseException | None) -> str:
+    """How far an activity had taken the journal when it failed."""
+    if isinstance(error, exceptions.TimeoutError):
+        return "".join(error.last_heartbeat_details)
+    return "".join(error.details) if isinstance(error, ApplicationError) else ""
 
 
 def _cancelled() -> bool:

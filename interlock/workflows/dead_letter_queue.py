@@ -11,7 +11,7 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError
 
-from interlock.core.payloads import QUEUE_WORKFLOW, Activity, Alert, Cause, Signal, Survey
+from interlock.contracts.payloads import QUEUE_WORKFLOW, Activity, Alert, Cause, Signal, Survey
 
 _GATHER = 2  # seconds in which a burst of dead letters becomes one alert
 _LOOK_AGAIN = 300

@@ -7,16 +7,21 @@ import time
 from collections import Counter
 from functools import partial
 
-from tests.soak import command
+from tests.soak import cases, command, records
+from tests.soak.callers import Callers
 from tests.soak.chaos import KINDS, Chaos
 from tests.soak.cluster import Cluster
-from tests.soak.evidence import gather
-from tests.soak.judge import CHECKS, PENDING, judge, left_after_the_operator
+from tests.soak.evidence import gather, mismatches, witnessed
+from tests.soak.judge import CHECKS, PENDING, judge, left_after_the_operator, untrue_dead_letters
+from tests.soak.operating import operate
+from tests.soak.owners import Owners
 from tests.soak.target import Target
-from tests.soak.users import Users, operate
+from tests.soak.users import Users
+from tests.soak.webhooks import Webhooks
 from tests.soak.workload import LEDGER_FAULTS
 
 _QUIET_WITHIN = 120
+_OPERATOR_ROUNDS = 3
 _DROPPED_COMMITS = 0.02
 
 
@@ -28,48 +33,81 @@ async def soak(runs, seed, pooled, folder):
         return audited and not target.calm and rng.random() < _DROPPED_COMMITS
 
     with Target(seed) as target:
-        async with Cluster.start(folder, drop, pooled, LEDGER_URL=target.url) as cluster:
-            users = Users(cluster.client, target, seed)
+        starting = Cluster.start(folder, drop, pooled, replicated=True, LEDGER_URL=target.url)
+        async with starting as cluster, asyncio.TaskGroup() as background:
+            webhooks = Webhooks(cluster, target, seed)
+            owners = Owners(cluster, webhooks)
+            users = Users(cluster.client, target, owners, seed)
+            callers = Callers(cluster.client, target, users, seed)
             chaos = Chaos(cluster, target, users, seed)
-            async with asyncio.TaskGroup() as group:
-                storm = group.create_task(chaos.rage(runs))
-                # More runs than were asked for, if need be: every fault must meet some in flight.
-                group.create_task(users.work(lambda: len(users.jobs) >= runs and storm.done()))
-            target.calm = True
+            witness = partial(witnessed, target, users, callers, owners, webhooks, chaos)
+            look = partial(_when_quiet, (owners, callers), partial(gather, cluster, chaos, witness))
+            serving = background.create_task(webhooks.serve())
+            try:
+                await _storm(runs, users, callers, chaos)
+                target.calm = True
+                report, last = await _verdict(runs, cluster, target, look, folder)
+            finally:  # also if the soak itself breaks, or runs out of time
+                records.save_evidence(folder / "witnessed", witness())
+            serving.cancel()
+            if report["violations"]:
+                await records.save_journal(folder, cluster, last, report["violations"])
+    return {"seed": seed} | report
 
-            look = partial(_when_quiet, partial(gather, cluster, target, users.jobs, chaos.log))
-            before = await look()
-            (folder / "faults.log").write_text("\n".join(map(str, chaos.log + before.visits)))
-            found = {"after the faults": judge(before)}
-            report = {
-                "seed": seed,
-                "runs": len(users.jobs),
-                "faults": _faults(before, cluster.proxy.dropped),
-                "after the faults": _tally(before),
-            }
-            # The operator trusts the dead letters, and could not act on false ones.
-            if not found["after the faults"]["untrue_dead_letters"]:
-                report["operator"] = Counter(await operate(cluster.client, target))
-                after = await look()
-                # A run that was retried may have waited too long behind a rival that was, too.
-                if after.letters and all(each.reason == "blocked" for each in after.letters):
-                    report["operator"].update(await operate(cluster.client, target))
-                    after = await look()
-                found["after the operator"] = judge(after, [*CHECKS, left_after_the_operator])
-                report["after the operator"] = _tally(after)
 
-    report["checks"] = Counter()
+async def _storm(runs, users, callers, chaos):
+    def enough():
+        # More runs than were asked for, if need be: every fault must meet some in flight.
+        return len(users.jobs) >= runs and storm.done()
+
+    async with asyncio.TaskGroup() as group:
+        supervisor = group.create_task(chaos.supervise())
+        storm = group.create_task(chaos.rage(runs))
+        calling = group.create_task(callers.work(enough))
+        await users.work(enough)
+        await calling
+        supervisor.cancel()
+
+
+async def _verdict(runs, cluster, target, look, folder):
+    """Judge, let the operator clear up, and judge again. Return the report and its evidence."""
+    before = after = await look()
+    records.save_evidence(folder / "after-the-faults", before)
+    found = {"after the faults": judge(before)}
+    report = {
+        "runs": len(before.jobs),
+        "faults": _faults(before, sum(proxy.dropped for proxy in cluster.proxies)),
+        "after the faults": _tally(before),
+        "operator": Counter(),
+    }
+    # The operator trusts the dead letters, and could not act on false ones.
+    if not found["after the faults"]["untrue_dead_letters"]:
+        # A run that was retried may have waited too long behind a rival that was, too.
+        for _ in range(_OPERATOR_ROUNDS):
+            report["operator"].update(await operate(cluster.client, target))
+            after = await look()
+            if not after.letters or any(untrue_dead_letters(after)):
+                break
+        after.mismatches = await mismatches(cluster.client, after)
+        records.save_evidence(folder / "after-the-operator", after)
+        found["after the operator"] = judge(after, [*CHECKS, left_after_the_operator])
+        report["after the operator"] = _tally(after)
+
+    report["cases"], report["checks"] = cases.count(after), Counter()
     report["violations"] = [f"never injected: {k}" for k, n in report["faults"].items() if not n]
+    report["violations"] += cases.never_met(report["cases"], runs)
     for when, verdict in found.items():
-        for check, cases in verdict.items():
-            report["checks"][check] += len(cases)
-            report["violations"] += [f"{when}, {check}: {case}" for case in cases]
-    return report
+        for check, breaches in verdict.items():
+            report["checks"][check] += len(breaches)
+            report["violations"] += [f"{when}, {check}: {breach}" for breach in breaches]
+    return report, after
 
 
-async def _when_quiet(look):
+async def _when_quiet(people, look):
     give_up, previous = time.monotonic() + _QUIET_WITHIN, None
     while True:
+        for each in people:
+            await each.catch_up()
         evidence = await look()
         still = evidence == previous and all(visit.over for visit in evidence.visits)
         if (still and not any(judge(evidence, PENDING).values())) or time.monotonic() > give_up:
@@ -80,7 +118,7 @@ async def _when_quiet(look):
 
 def _faults(evidence, dropped):
     struck = Counter(fault.kind for fault in evidence.faults)
-    met = Counter(visit.fault for visit in evidence.visits if visit.role == "pay")
+    met = Counter(visit.fault for visit in evidence.visits if visit.role in ("pay", "undo"))
     return (
         {kind: struck[kind] for kind in KINDS}
         | {"commit unacknowledged": dropped}
@@ -95,10 +133,21 @@ def _tally(evidence):
         if run.phase == "dead_lettered"
         else run.phase + (f": {run.failure}" if run.failure else "")
         for run in evidence.runs
+        if run.id in evidence.jobs
     )
-    if unadmitted := len(evidence.jobs) - len(evidence.runs):
+    if unadmitted := len(evidence.jobs) - fates.total():
         fates["never admitted"] = unadmitted
-    counts = {"ledger requests": len(evidence.visits), "payments": len(evidence.payments)}
+    counts = {
+        "sub-agents' runs": sum(bool(run.parent) for run in evidence.runs),
+        "undo runs": sum(bool(run.undo_of) for run in evidence.runs),
+        "gateway sessions": len(evidence.conversations),
+        "gateway calls": len(evidence.sessions),
+        "gateway payments": sum(paid["run"] in evidence.sessions for paid in evidence.payments),
+        "ledger requests": len(evidence.visits),
+        "webhooks": len(evidence.webhooks),
+        "payments": len(evidence.payments),
+        "undos": len(evidence.undos),
+    }
     return dict(sorted(fates.items())) | counts
 
 
@@ -110,5 +159,5 @@ if __name__ == "__main__":
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args()
     command.main(
-        partial(soak, given.runs, given.seed, given.pgbouncer), 600 + 1.5 * given.runs, given.json
+        partial(soak, given.runs, given.seed, given.pgbouncer), 780 + 2 * given.runs, given.json
     )

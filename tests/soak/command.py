@@ -25,12 +25,16 @@ def main(trial, seconds, as_json):
         report = asyncio.run(bounded())
         passed = not report["violations"]
         report |= {"seconds": round(time.time() - began), "passed": passed}
+        (folder / "report.json").write_text(json.dumps(report, indent=1))
         print(json.dumps(report) if as_json else "\n".join(_table(report)))
     finally:
         if passed:
             shutil.rmtree(folder)
         else:
-            print(f"The logs and the servers' data are kept in {folder}", file=sys.stderr)
+            print(
+                f"The report, the records, the logs and the servers' data are kept in {folder}",
+                file=sys.stderr,
+            )
     sys.exit(not passed)
 
 

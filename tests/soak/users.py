@@ -1,80 +1,96 @@
-"""The people who start runs and talk to them, and the operator who clears up afterwards."""
+"""The people who start runs and talk to them."""
 
 import asyncio
 from contextlib import suppress
 
-from interlock import Refused, RunFailed
-from interlock.core.errors import Unreachable
-from interlock.core.machine import ENDED
-from tests.soak import workload
+from interlock import Attachment, Refused, RunFailed
+from interlock.contracts.machine import ENDED
+from interlock.errors import Unreachable
+from tests.soak import processes, workload
+from tests.soak.processes import Process
 
-_USERS = 20
+_USERS = 24
 _PATIENCE = 120  # a run that takes longer is left to the judge
 
 
 class Users:
-    def __init__(self, client, target, seed):
+    def __init__(self, client, target, owners, seed):
         self.jobs = {}
         self.open = []  # in flight or parked, as far as their users know
         self.ended = []
         self._client = client
         self._target = target
-        self._groups = workload.groups(seed)
+        self._owners = owners
+        self._groups = _mixed(seed)
 
     async def work(self, enough):
         async def user():
             while not enough():
-                jobs, troubles = next(self._groups)
-                self._target.troubles |= troubles
-                self.jobs |= {job.id: job for job in jobs}
-                await asyncio.gather(*map(self._see_through, jobs))
+                jobs, plans = next(self._groups)
+                self._target.plans |= plans
+                if isinstance(jobs[0], Process):
+                    await self._see_processes_through(jobs)
+                else:
+                    await asyncio.gather(*map(self._see_through, jobs))
 
         async with asyncio.TaskGroup() as group:
             for _ in range(_USERS):
                 group.create_task(user())
 
+    async def _start(self, agent, job, *files):
+        self.jobs[job.id] = job
+        input = [job.input, *files] if files else job.input
+        principal = {"tenant": job.tenant} if job.tenant else None
+        await insist(self._client.start, agent, input, id=job.id, principal=principal)
+        self.open.append(job.id)
+
+    def _note_its_end(self, job):
+        self.open.remove(job.id)
+        self.ended.append(job.id)
+
+    async def _see_processes_through(self, jobs):
+        await asyncio.gather(*(self._see_process_through(job) for job in jobs if not job.follows))
+        if jobs[-1].follows and jobs[0].id in self._owners.undone:
+            await self._see_process_through(jobs[-1])
+
+    async def _see_process_through(self, job):
+        files = [Attachment(job.scan, "application/pdf", "invoice.pdf")] if job.attached else []
+        await self._start(job.agent, job, *files)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._owners.see_through(job), _PATIENCE)
+        if job.id not in self._owners.unfinished:
+            self._note_its_end(job)
+
     async def _see_through(self, job):
         client, talks = self._client, job.shape == "conversation"
-        await _insist(client.start, "talker" if talks else "payer", job.input, id=job.id)
-        self.open.append(job.id)
+        await self._start("talker" if talks else "payer", job)
         # Refused and RunFailed: the run was stopped. The judge checks that someone asked for it.
         with suppress(TimeoutError, Refused, RunFailed):
             if talks:
                 await self._talk(job.id)
             async with asyncio.timeout(_PATIENCE):
-                if (await _insist(client.wait, job.id)).phase in ENDED:
-                    self.open.remove(job.id)
-                    self.ended.append(job.id)
+                if (await insist(client.wait, job.id)).phase in ENDED:
+                    self._note_its_end(job)
 
     async def _talk(self, run_id):
         # However slow the first reply is, the rest is said: or the run would wait for it for good.
         with suppress(TimeoutError):
-            await asyncio.wait_for(_insist(self._client.wait, run_id), _PATIENCE)
+            await asyncio.wait_for(insist(self._client.wait, run_id), _PATIENCE)
         for _ in range(2):
-            await _insist(self._client.send, run_id, "And the other.", id="second")
-        await _insist(self._client.close, run_id)
+            await insist(self._client.send, run_id, "And the other.", id="second")
+        await insist(self._client.close, run_id)
 
 
-async def _insist(action, *arguments, **options):
+def _mixed(seed):
+    """One group in four is of processes, which make about half of the writes."""
+    plain = workload.groups(seed)
+    for groups in zip(processes.groups(seed), plain, plain, plain, strict=True):
+        yield from groups
+
+
+async def insist(action, *arguments, **options):
     for _ in range(_PATIENCE):
         with suppress(Unreachable):
             return await action(*arguments, **options)
         await asyncio.sleep(1)
     raise RuntimeError(f"The servers did not come back for {action.__name__}.")
-
-
-async def operate(client, target):
-    """Decide every open letter by what the ledger holds. Return the actions taken."""
-    actions = []
-    # A blocked run can go on only once the write that blocks it is settled.
-    for letter in sorted(await client.dlq.list(), key=lambda each: each.reason == "blocked"):
-        run_id, arguments = letter.run_id, []
-        if letter.reason != "outcome_unknown" and (await client.show(run_id)).phase not in ENDED:
-            action = client.dlq.retry
-        elif receipt := target.receipt(call=letter.snapshot["call"]["idempotency_key"]):
-            action, arguments = client.dlq.resolve, [receipt]
-        else:
-            action = client.dlq.not_applied
-        await action(run_id, *arguments, by="soak", letter=letter.id)
-        actions.append(action.__name__)
-    return actions

@@ -20,10 +20,16 @@ WRITES = {
     "resent": {"reconcile": True, "resend_after": RESEND_AFTER},
     "once": {"once_per": "order_id"},
     "oncekeyed": {"once_per": "order_id", "effect": "idempotent"},
+    "upgraded": {},  # a plain write in the first version, and idempotent from the second
+}
+_KINDS = WRITES | {  # and those whose result comes later
+    "later": {"effect": "idempotent"},
+    "laterplain": {"reconcile": True},
+    "lateronce": {"once_per": "order_id", "effect": "idempotent", "reconcile": True},
 }
 
 # What the ledger does to an order's first requests. Taken in turn, so a short soak has them all.
-_TROUBLES = [
+TROUBLES = [
     ["503"],
     ["429"],
     ["drop"],
@@ -36,7 +42,7 @@ _TROUBLES = [
     ["lose", *["503"] * (MAX_ATTEMPTS - 1)],
     ["drop", "lose"],
 ]
-LEDGER_FAULTS = sorted({fault for trouble in _TROUBLES for fault in trouble})
+LEDGER_FAULTS = sorted({fault for trouble in TROUBLES for fault in trouble})
 
 
 class Job(NamedTuple):
@@ -46,19 +52,30 @@ class Job(NamedTuple):
     shape: str = "single"
     reads: tuple[str, ...] = ()
     note: str = ""
+    tenant: str = ""
 
     @property
     def input(self):
         return json.dumps(self._asdict())
 
+    def tool_for(self, order):
+        return self.tool
+
 
 def options(tool):
-    return WRITES[tool.partition("_")[0]]
+    """A tool's name begins with its kind, and ends with that of its undo hook if it has one."""
+    words = tool.split("_")
+    return _KINDS[words[-1] if words[0] == "undo" else words[0]]
+
+
+def root(run):
+    """The run that a sub-agent's run works for, or that an undo run undoes."""
+    return run.partition("/")[0]
 
 
 def groups(seed):
     """Yield, without end, jobs to start together and the faults that await their orders."""
-    rng, troubles = random.Random(seed), itertools.cycle(_TROUBLES)
+    rng, troubles = random.Random(seed), itertools.cycle(TROUBLES)
     for n in itertools.count():
         tool = f"{rng.choice(list(WRITES))}_{rng.choice(['sync', 'async'])}"
         once = "once_per" in options(tool)
@@ -76,4 +93,4 @@ def groups(seed):
             )
             for rival in range(rng.choice([1, 3]) if once else 1)
         ]
-        yield jobs, {rng.choice(orders): list(next(troubles))} if n % 2 else {}
+        yield jobs, {(rng.choice(orders), "pay"): list(next(troubles))} if n % 2 else {}

@@ -7,7 +7,7 @@ import pytest
 
 from interlock.console.fleet import TemporalUi
 from interlock.console.server import listen, serving
-from interlock.console.tokens import Role, add_token, local_caller, read_tokens
+from interlock.console.tokens import Role, TokenFile, add_token, local_caller
 
 # Tokens by name: one for each role, an admin for each of two tenants, and one over all tenants.
 GRANTS = {
@@ -57,7 +57,7 @@ async def served(client, folder=None, temporal_ui=None):
     if folder:
         file = folder / "tokens.toml"
         tokens = {name: add_token(file, name=name, **grant) for name, grant in GRANTS.items()}
-        access = read_tokens(file)
+        access = TokenFile(file)
     ui = temporal_ui and TemporalUi(url=temporal_ui, namespace="default")
     async with (
         serving(listen("127.0.0.1", 0, access), client, access, ui) as url,

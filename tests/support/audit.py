@@ -27,7 +27,8 @@ FLAWS = {
             SELECT count(*) AS begun, count(ending) AS ended FROM attempts
             WHERE run_id = r.id AND key !~ '^(verify|reconcile):') a, LATERAL (
             SELECT count(*) FILTER (WHERE event_type ~ '_attempt$') AS begun,
-                count(*) FILTER (WHERE event_type ~ '_(reply|result|error)$') AS ended
+                count(*) FILTER (WHERE event_type ~ '_(reply|result|error)$'
+                    AND output_payload->>'waited' IS NULL) AS ended
             FROM workflow_events WHERE run_id = r.id) e
         WHERE (a.begun, a.ended) <> (e.begun, e.ended)""",
     "a tool was attempted with no allow before it": """

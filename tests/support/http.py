@@ -15,31 +15,38 @@ class Events(list):
 class Server:
     """Subclasses define `handle(method, path, headers, body)` -> (status, json[, headers])."""
 
+    keep_alive = False
+    tls = None  # a server's SSLContext
+
     def __enter__(self):
         outer = self
 
         class Handler(BaseHTTPRequestHandler):
+            protocol_version = "HTTP/1.1" if outer.keep_alive else "HTTP/1.0"
+
             def do_POST(self):
                 body = self.rfile.read(int(self.headers.get("content-length", 0)))
                 answer = outer.handle(self.command, self.path, self.headers, body)
                 if answer is DROP:
+                    self.close_connection = True
                     return
                 if isinstance(answer, Events):
                     with suppress(ConnectionError):
                         self.stream(answer)
                     return
                 status, value, *headers = answer
-                data = json.dumps(value).encode()
+                data = value if isinstance(value, bytes) else json.dumps(value).encode()
                 with suppress(ConnectionError):  # the client may have been killed
                     self.send_response(status)
-                    self.send_header("content-type", "application/json")
                     self.send_header("content-length", str(len(data)))
-                    for name, text in dict(*headers).items():
+                    for name, text in (
+                        {"content-type": "application/json"} | dict(*headers)
+                    ).items():
                         self.send_header(name, text)
                     self.end_headers()
                     self.wfile.write(data)
 
-            do_GET = do_POST
+            do_GET = do_DELETE = do_POST
 
             def stream(self, events):
                 self.protocol_version = "HTTP/1.1"  # chunks, so that a cut differs from an end
@@ -60,7 +67,9 @@ class Server:
             request_queue_size = 1024
 
         self._listener = Listener(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._listener.server_port}"
+        if self.tls:
+            self._listener.socket = self.tls.wrap_socket(self._listener.socket, server_side=True)
+        self.url = f"{'https' if self.tls else 'http'}://127.0.0.1:{self._listener.server_port}"
         threading.Thread(target=self._listener.serve_forever, args=(0.01,), daemon=True).start()
         return self
 

@@ -1,14 +1,29 @@
 """Running the docs' code."""
 
-import ast
 import re
+from typing import NamedTuple
 
 from tests.support.processes import ROOT
 
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*/*.md")])
+_FENCED = re.compile(
+    r'^(?:<!-- ([^\n]*) -->\n+)?```(\w*)(?: title="([^"]*)")?\n(.*?)^```$', re.DOTALL | re.MULTILINE
+)
+
+
+class Block(NamedTuple):
+    note: str  # the comment before it
+    language: str
+    title: str
+    text: str
+
+
+def fenced(file):
+    return [*map(Block._make, _FENCED.findall(file.read_text()))]
+
 
 def blocks(page, language):
-    text = (ROOT / "docs" / f"{page}.md").read_text()
-    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    return [each.text for each in fenced(ROOT / "docs" / f"{page}.md") if each.language == language]
 
 
 def run_block(page, number, **given):
@@ -16,10 +31,3 @@ def run_block(page, number, **given):
     names = {"__name__": __name__, **given}
     exec(blocks(page, "python")[number], names)
     return names
-
-
-async def await_block(page, number, **given):
-    """`run_block` for one that awaits at its top level."""
-    code = compile(blocks(page, "python")[number], page, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-    await eval(code, given)
-    return given

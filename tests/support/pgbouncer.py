@@ -11,6 +11,8 @@ from pathlib import Path
 
 from sqlalchemy import make_url
 
+from tests.support.ports import free_port
+
 PROGRAM = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
 
 
@@ -19,8 +21,7 @@ def pgbouncer(database_url):
     """Yield the same URL through PgBouncer."""
     assert PROGRAM, "pgbouncer is not installed"
     url = make_url(database_url)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     with tempfile.TemporaryDirectory() as folder:
         settings = Path(folder, "pgbouncer.ini")
         settings.write_text(

@@ -12,7 +12,9 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).parents[2]
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["pytest", "interlock.cli", "interlock.client", "interlock.plugin"])
+_FORKS.set_forkserver_preload(
+    ["pytest", "interlock.cli", "interlock.client", "interlock.worker.plugin"]
+)
 
 
 def environment(**settings):
@@ -22,17 +24,23 @@ def environment(**settings):
     return kept | {"PYTHONPATH": str(ROOT)} | settings
 
 
-def command(*arguments, env, cwd=ROOT):
-    """Run `interlock` in a process of its own, forked from one that has done the slow imports."""
-    words = ["interlock", *map(str, arguments)]
+def command(*arguments, env, cwd=ROOT, program="interlock"):
+    """Run `interlock` or a script, in a process forked from one that has done the slow imports."""
+    words = [program, *map(str, arguments)]
     with TemporaryDirectory() as folder:
         files = Path(folder, "out"), Path(folder, "err")
-        process = _FORKS.Process(target=_become, args=(words, env, cwd, files))
-        process.start()
+        process = forked(words, env, cwd, files)
         process.join(90)
         process.kill()
         process.join()
         return subprocess.CompletedProcess(words, process.exitcode, *(f.read_text() for f in files))
+
+
+def forked(words, env, cwd, files):
+    """Start `interlock` or a script, with its output and its errors going to two files."""
+    process = _FORKS.Process(target=_become, args=(words, env, cwd, files))
+    process.start()
+    return process
 
 
 def _become(words, env, cwd, files):
@@ -42,7 +50,11 @@ def _become(words, env, cwd, files):
     for number, file in enumerate(files, 1):
         os.dup2(os.open(file, os.O_WRONLY | os.O_CREAT), number)
     sys.argv = words
-    runpy.run_module("interlock", run_name="__main__")
+    if words[0] == "interlock":
+        runpy.run_module("interlock", run_name="__main__")
+    else:
+        sys.path.insert(0, str(cwd))
+        runpy.run_path(words[0], run_name="__main__")
 
 
 class Process(subprocess.Popen):

@@ -35,7 +35,7 @@ class Cut(NamedTuple):
 
 
 class Provider(Server):
-    """Gives `replies` in turn. One that is a tuple is an HTTP response.
+    """Gives `replies` in turn. One that is a tuple or `Events` is an HTTP response.
 
     Each reply uses 10 tokens of input and 2 of output.
     """
@@ -54,11 +54,14 @@ class Provider(Server):
         reply = self.replies.popleft()
         if isinstance(reply, Cut):
             return Events(self.events(reply.reply, request)[: reply.after] + [DROP] * reply.dropped)
-        if isinstance(reply, tuple):
+        if isinstance(reply, tuple | Events):
             return reply
-        if request.get("stream"):
+        if self.streams(path, request):
             return Events(self.events(reply, request))
         return 200, self.whole(reply)
+
+    def streams(self, path, request):
+        return request.get("stream")
 
 
 def _halves(text):
@@ -135,7 +138,7 @@ def _flaw(messages):
             return "a call without a result"
         if not (message.get("content") or message.get("tool_calls")):
             return "an empty message"
-        for call in message.get("tool_calls", ()):
+        for call in message.get("tool_calls") or ():
             unanswered.append(call["id"])
             if not re.fullmatch(r"[\w-]{1,64}", call["function"]["name"], re.ASCII):
                 return "an invalid tool name"

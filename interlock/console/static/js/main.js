@@ -1,9 +1,10 @@
 // Signs in, and then keeps the page that the address names up to date.
 
-import { dropToken, get, hasToken, may, me } from "./lib/api.js";
+import { dropToken, get, hasToken, may, me, takeRefusal } from "./lib/api.js";
 import { h, patch } from "./lib/dom.js";
 import { follow } from "./lib/feed.js";
 import { paced } from "./lib/pace.js";
+import { turn } from "./lib/place.js";
 import { here } from "./lib/route.js";
 import { spelled } from "./lib/text.js";
 import * as approvals from "./pages/approvals.js";
@@ -11,6 +12,7 @@ import * as letters from "./pages/letters.js";
 import * as overview from "./pages/overview.js";
 import * as run from "./pages/run.js";
 import * as runs from "./pages/runs.js";
+import * as writes from "./pages/writes.js";
 import { button, empty, notice } from "./parts/basics.js";
 import { changesQueues } from "./parts/story.js";
 import { applyTheme, shell } from "./shell.js";
@@ -19,19 +21,21 @@ import { noView, signIn, unreachable } from "./signin.js";
 /**
  * A page has `title(query)`, `load(query, before)`, `head(query, data)`, which must do without
  * data, and `body(query, data)`. It is loaded again, `REST_MS` apart at least, when
- * `hears(update, query, data)` is true.
+ * `hears(update, query, data)` is true. `arrive(query)` may scroll to what the address names.
  */
-const PAGES = { overview, runs, run, approvals, "dead-letters": letters };
+const PAGES = { overview, runs, run, writes, approvals, "dead-letters": letters };
 const TICK_MS = 15_000; // ages and charts move on without events
+const STATUS_MS = 5000; // a server that stops sends no event
 
 const app = document.querySelector("#app");
-const status = { live: null, counts: {} };
+const status = { live: null, counts: {}, fleet: null };
 let visit;
 
 function navigate() {
   const { page: name, query } = here();
   if (!Object.hasOwn(PAGES, name)) return location.replace("#/overview");
   const [page, before] = [PAGES[name], visit];
+  const place = turn();
   const stayed = before?.page === page && before.query.id === query.id;
   // While a filter's answer is on its way, the last one stays on show.
   const mine = (visit = { name, page, query, data: null, stale: stayed ? shown(before) : null });
@@ -45,6 +49,10 @@ function navigate() {
     }
     mine.stale = null;
     draw();
+    if (visit !== mine || mine.arrived) return;
+    mine.arrived = true;
+    if (place != null) scrollTo(0, place);
+    else if (!stayed || before.query.step !== query.step) page.arrive?.(query);
   };
   mine.refresh = paced(mine.load, page.REST_MS);
   document.title = spelled(`${page.title(query)} · Interlock`);
@@ -80,8 +88,15 @@ const recount = paced(async () => {
   draw();
 }, 1000);
 
+const check = paced(async () => {
+  if (document.hidden) return;
+  status.fleet = await get("/status").catch(() => null);
+  draw();
+}, 500);
+
 function refresh() {
   if (document.hidden) return;
+  check();
   visit.refresh();
   recount();
 }
@@ -102,9 +117,9 @@ async function start() {
     Object.assign(me, await get("/me"));
   } catch (error) {
     if (error.status !== 401) return patch(app, unreachable(error, start));
-    const refused = hasToken();
+    const refusal = hasToken() ? error.message : takeRefusal();
     dropToken();
-    patch(app, signIn(refused, start));
+    patch(app, signIn(refusal, start));
     return app.querySelector("input").select();
   }
   if (!may("view")) return patch(app, noView());
@@ -117,6 +132,7 @@ async function start() {
     frame = requestAnimationFrame(draw);
   });
   setInterval(refresh, TICK_MS);
+  setInterval(check, STATUS_MS);
   if (!Object.hasOwn(PAGES, here().page)) history.replaceState(null, "", "#/overview");
   navigate();
   follow(hear, connected);

@@ -8,7 +8,7 @@ import { field, input } from "./parts/dialog.js";
 const gate = (title, attributes, ...body) =>
   h("main.gate", h("form.card", attributes, brand(), h("h1", title), body));
 
-export function signIn(refused, retry) {
+export function signIn(refusal, retry) {
   function onsubmit(event) {
     event.preventDefault();
     keepToken(new FormData(event.target).get("token").trim());
@@ -25,7 +25,7 @@ export function signIn(refused, retry) {
     { onsubmit },
     h("p", "Whoever runs this server makes tokens with ", h("code", "interlock serve --add-token")),
     field("Token", token, "This tab keeps it until you close it or sign out."),
-    h("div.refusal", { role: "alert" }, refused && notice("stop", "That token is not known.")),
+    h("div.refusal", { role: "alert" }, refusal && notice("stop", refusal)),
     h("button", { "data-kind": "primary" }, "Sign in"),
   );
 }

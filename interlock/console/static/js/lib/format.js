@@ -16,6 +16,9 @@ export const plural = (n, noun) => `${count(n)} ${noun}${Number(n) === 1 ? "" : 
 
 export const words = (name) => name.replaceAll("_", " ");
 
+/** `target:bank` is "The target bank". */
+export const dependency = (name) => `The ${name.replace(":", " ")}`;
+
 export const capital = (name) => name.charAt(0).toUpperCase() + words(name.slice(1));
 
 export function duration(ms) {

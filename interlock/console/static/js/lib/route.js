@@ -2,7 +2,8 @@
 
 export function search(values) {
   const given = Object.entries(values).filter(([, value]) => value != null && value !== "");
-  return given.length ? `?${new URLSearchParams(given)}` : "";
+  const pairs = given.flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+  return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
 export const link = (page, query = {}) => `#/${page}${search(query)}`;
@@ -15,7 +16,7 @@ export function here() {
 /** Stay on this page, with part of its query changed. */
 export function refine(changes) {
   const { page, query } = here();
-  history.replaceState(null, "", link(page, { ...query, ...changes }));
+  history.replaceState(history.state, "", link(page, { ...query, ...changes }));
   dispatchEvent(new Event("hashchange"));
 }
 

@@ -1,12 +1,12 @@
 // Open dead letters, grouped by cause.
 
-import { get, may } from "../lib/api.js";
+import { get, getPage, may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { capital, count } from "../lib/format.js";
 import { varied } from "../lib/route.js";
 import { agentFilter, ago, button, empty, heading, pager } from "../parts/basics.js";
 import { ADVICE, letterRow } from "../parts/letter.js";
-import { retryAll } from "../parts/redrive.js";
+import { retryAll } from "../parts/retry_all.js";
 
 const OF_EACH_CAUSE = 3;
 
@@ -16,8 +16,8 @@ export const title = () => "Dead letters";
 
 export async function load({ agent, cause, after }) {
   const [causes, letters, agents] = await Promise.all([
-    get("/dead-letters/causes", { agent, limit: 500 }),
-    get("/dead-letters", { agent, cause, after, limit: cause ? 25 : 100 }),
+    get("/dead-letters/causes", { agent, cause, limit: 500, examples: OF_EACH_CAUSE }),
+    cause && getPage("/dead-letters", { agent, cause, after, limit: 25 }),
     get("/agents"),
   ]);
   return { causes, letters, agents };
@@ -32,24 +32,24 @@ export const head = (query, data) =>
   );
 
 export function body(query, { causes, letters }) {
-  const wanted = causes.filter(({ cause }) => !query.cause || cause === query.cause);
-  if (!wanted.length) {
+  if (!causes.length) {
     const title = query.cause ? "No dead letter has this cause now" : "No dead letters";
     return h(
       "div.card",
       empty(title, "A run that cannot go on is parked here, and loses nothing."),
     );
   }
+  if (!letters) return causes.map((each) => group(query, each, each.examples));
+  // The filter may be a reason, which several causes share.
   const of = Map.groupBy(letters.items, (letter) => letter.cause);
   return [
-    wanted.map((each) => group(query, each, of.get(each.cause) ?? [])),
-    query.cause && pager(query, letters.next),
+    causes.map((each) => of.has(each.cause) && group(query, each, of.get(each.cause))),
+    pager(query, letters.next),
   ];
 }
 
-function group(query, { cause, count: size, reasons, oldest_at: oldest }, letters) {
-  const shown = query.cause ? letters : letters.slice(0, OF_EACH_CAUSE);
-  const bulk = may("operate") && size > 1 && letters.some((x) => x.actions.includes("retry"));
+function group(query, { cause, count: size, reasons, oldest_at: oldest }, shown) {
+  const bulk = may("operate") && size > 1 && shown.some((x) => x.actions.includes("retry"));
   return h(
     "section.cause.card",
     { "data-key": cause, "aria-label": cause },

@@ -56,14 +56,20 @@ const TOKENS = [layer("In and out", "model", (x) => x.tokens)];
 
 export function body({ agent }, { overview, report, drift }) {
   const { totals, open_runs: open, approvals_waiting: asked, open_dead_letters: parked } = overview;
-  const working = WORKING.reduce((sum, { phase }) => sum + open[phase], open.pending);
+  const held = overview.runs_waiting + overview.runs_in_outages;
+  const working = WORKING.reduce((sum, { phase }) => sum + open[phase], open.pending) - held;
+  const resting = [
+    `${count(open.awaiting_input)} waiting for a user`,
+    overview.runs_waiting > 0 && `${count(overview.runs_waiting)} on hold, paused or pending`,
+    overview.runs_in_outages > 0 && `${count(overview.runs_in_outages)} waiting out an outage`,
+  ].filter(Boolean);
   const unpriced = totals.unpriced > 0 && `${plural(totals.unpriced, "call")} with no price`;
   const price = [Number(totals.cost) > 0 && `cost ${cost(totals.cost)}`, unpriced].filter(Boolean);
   const to = (page, more) => link(page, { agent, ...more });
   return [
     h(
       "div.tiles",
-      tile("Working now", working, `${count(open.awaiting_input)} waiting for a user`, to("runs")),
+      tile("Working now", working, resting.join(", "), to("runs")),
       tile("Approvals", asked, "waiting for a decision", to("approvals"), asked && "wait"),
       tile("Dead letters", parked, "waiting for an operator", to("dead-letters"), parked && "stop"),
       tile(

@@ -13,25 +13,32 @@ import {
   facts,
   heading,
   icon,
-  notice,
   phaseBadge,
+  runLink,
+  toggle,
 } from "../parts/basics.js";
 import { legend, split } from "../parts/chart.js";
+import { filesCard } from "../parts/files.js";
 import { ADVICE, letterRow } from "../parts/letter.js";
 import { machine, machineTable } from "../parts/machine.js";
 import { WORKING } from "../parts/phases.js";
+import { marks, notices } from "../parts/standing.js";
 import { steering } from "../parts/steering.js";
-import { timeline } from "../parts/timeline.js";
+import { scrollToStep, timeline } from "../parts/timeline.js";
 import { prose } from "../parts/value.js";
+import { pendingCard, waitBadge, waitNotice } from "../parts/waiting.js";
+import { undo, undoable, undoNotice, writesCard } from "../parts/writes.js";
 
-const SHOWN = 500;
+const FEW_STEPS = 3;
 
 export const REST_MS = 100;
 export const title = ({ id }) => `Run ${id}`;
+export const arrive = ({ step }) => step && scrollToStep(step);
 
 /** The next event is drawn at once. The load that follows fills any gap. */
 export function hears(update, { id }, data) {
-  if (update.run_id !== id) return false;
+  // The ids of its sub-agents' runs and of its undos begin as its own does.
+  if (update.run_id !== id) return update.run_id.startsWith(id.slice(0, 200));
   if (data && append(data.events, [update])) redraw();
   return true;
 }
@@ -42,21 +49,40 @@ function append(events, more) {
   return events.length > before;
 }
 
+/** An id that was pasted may have spaces round it. */
+const find = (id) =>
+  get("/run", { run_id: id }).catch((error) => {
+    if (error.status === 404 && id !== id.trim()) refine({ id: id.trim() });
+    throw error;
+  });
+
 export async function load({ id }, before) {
   const query = { run_id: id };
-  const [run, table] = await Promise.all([get("/run", query), machineTable()]);
+  const [run, table] = await Promise.all([find(id), machineTable()]);
   const events = before?.events ?? [];
   for (let more = !run.pruned_at; more;) {
     const page = await get("/run/events", { ...query, after: events.length, limit: 500 });
     append(events, page.items);
     more = page.next != null && Number(page.next) <= events.length;
   }
-  const [approvals, letter] = await Promise.all([
+  const undoer = run.undo && (await get("/runs", { prefix: run.undo, limit: 1 })).items[0];
+  const troubled = undoer?.reason || events.some((event) => event.event_type === "dead_letter");
+  const [approvals, letter, calls, files] = await Promise.all([
     run.phase === "awaiting_approval" && get("/approvals", query),
-    events.some((event) => event.event_type === "dead_letter") && get("/dead-letter", query),
+    troubled && get("/dead-letter", query),
+    events.some((event) => event.output_payload?.outcome === "pending") && get("/calls", query),
+    get("/run/attachments", query),
   ]);
-  const open = letter && !letter.resolved_at && letter;
-  return { run, table, events, approvals: approvals.items ?? [], letter: open };
+  return {
+    run,
+    table,
+    events,
+    undoer,
+    approvals: approvals.items ?? [],
+    calls: calls.items ?? [],
+    files: files.items,
+    letter: letter && !letter.resolved_at && letter,
+  };
 }
 
 const movesOf = (events) => events.filter((event) => event.event_type === "transition");
@@ -70,11 +96,12 @@ export function head({ id }, data) {
   const terms = movesOf(events)[0]?.output_payload.delta.terms;
   const history = ui && [ui.namespace, id].map(encodeURIComponent);
   return heading(
-    h("span.title", name, phaseBadge(phase)),
+    h("span.title", name, phaseBadge(phase), run.waiting && waitBadge(run.waiting), marks(run)),
     [
       h("a", { href: link("runs", { agent: run.agent }) }, run.agent),
       " · started ",
       ago(run.created_at),
+      run.parent && [" · sub-agent of ", runLink(run.parent)],
     ],
     ui &&
       h(
@@ -87,19 +114,23 @@ export function head({ id }, data) {
         "Temporal UI",
         icon("outside"),
       ),
-    !table.ended.includes(phase) && steering(run, terms?.conversational),
+    table.ended.includes(phase)
+      ? undoable(run) && button("Undo writes", () => undo(run), { "data-kind": "danger" })
+      : steering(run, terms?.conversational),
   );
 }
 
 export function body(query, data) {
-  const { run, table, events, approvals, letter } = data;
+  const { run, table, events, undoer, approvals, calls, files, letter } = data;
   const moves = movesOf(events);
   const edges = table.transitions.flatMap(({ source, targets }) =>
     targets.map((to) => [source, to]),
   );
   const taken = moves.map((move) => [move.input_payload.from, move.output_payload.to]);
   return [
-    run.failure && notice("stop", h("strong", `${run.failure.type}. `), run.failure.message),
+    notices(run),
+    run.waiting && waitNotice(run.waiting),
+    undoNotice(run, undoer),
     approvals.map(approvalCard),
     letter &&
       h(
@@ -111,6 +142,9 @@ export function body(query, data) {
         ),
         letterRow(letter),
       ),
+    files.length > 0 && filesCard(run, files),
+    calls.length > 0 && pendingCard(calls, run.agent),
+    run.writes.length > 0 && writesCard(run),
     h(
       "div.run",
       story(query, data),
@@ -129,32 +163,36 @@ export function body(query, data) {
   ];
 }
 
-function story({ deltas, all }, { run, events }) {
-  const shown = all ? events.length : SHOWN;
-  const onchange = (event) => refine({ deltas: event.target.checked ? 1 : null });
+function story(query, { run, events }) {
+  const jump = h("input.jump", {
+    type: "number",
+    min: 1,
+    placeholder: "Go to step",
+    "aria-label": "Go to step",
+    value: query.step ?? "",
+    onchange: (event) => refine({ step: event.target.value }),
+  });
   return card(
     "Timeline",
     h(
-      "label.check",
-      h("input", { type: "checkbox", checked: Boolean(deltas), onchange }),
-      "State deltas",
+      "div.tools",
+      run.steps > FEW_STEPS && jump,
+      toggle("Problems only", "problems", query),
+      toggle("State deltas", "deltas", query),
     ),
-    events.length > shown &&
-      h(
-        "p.inset",
-        button(`Show ${count(events.length - shown)} earlier events`, () => refine({ all: 1 })),
-      ),
     events.length
-      ? timeline(events, shown, Boolean(deltas))
+      ? timeline(run.id, events, query)
       : empty("No events", run.pruned_at && `They were pruned on ${moment(run.pruned_at)}.`),
   );
 }
 
 function summary(run, moves) {
-  const spent = (...phases) =>
+  const total = (counts) =>
     moves
-      .filter((move) => phases.includes(move.input_payload.from))
+      .filter((move) => counts(move.input_payload))
       .reduce((sum, move) => sum + move.execution_duration_ms, 0);
+  const spent = (...phases) => total((given) => phases.includes(given.from) && !given.waited);
+  const deferred = total((given) => given.waited);
   const parts = WORKING.map((each) => ({ ...each, value: spent(each.phase) }));
   const waited = spent("awaiting_approval", "awaiting_input", "dead_lettered");
   return card(
@@ -163,13 +201,14 @@ function summary(run, moves) {
     h(
       "div.inset.stack",
       facts({
-        Requester: run.principal.id,
+        Principal: run.principal.id,
         Tenant: run.principal.tenant,
         Scopes: run.principal.scopes.join(", "),
         Steps: count(run.steps),
         Tokens: `${count(run.input_tokens)} in, ${count(run.output_tokens)} out`,
         Cost: run.cost == null ? "not known" : cost(run.cost),
         "Waited for people": waited ? duration(waited) : null,
+        "On hold, paused or pending": deferred ? duration(deferred) : null,
       }),
       split(parts, duration),
       legend(parts.map((each) => ({ ...each, value: duration(each.value) }))),

@@ -1,30 +1,41 @@
 // The list of runs.
 
-import { get, may, me } from "../lib/api.js";
+import { get, getPage, may, me } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { capital, cost, count, duration, words } from "../lib/format.js";
+import { capital, cost, count, duration } from "../lib/format.js";
 import { link, refine } from "../lib/route.js";
 import { agentFilter, ago, button, empty, filter, heading, pager } from "../parts/basics.js";
-import { phaseBadge, runLink, table } from "../parts/basics.js";
+import { runLink, searchBox, table } from "../parts/basics.js";
 import { machineTable } from "../parts/machine.js";
-import { start } from "../parts/steering.js";
+import { standing } from "../parts/standing.js";
+import { start } from "../parts/start.js";
 
 const STARTED = [
   ["", "Any time"],
   ["1", "Last hour"],
   ["24", "Last 24 hours"],
   ["168", "Last 7 days"],
+  ["range", "Between…"],
 ];
 
 export const REST_MS = 200;
 export const title = () => "Runs";
-export const hears = (update, { agent }) =>
-  update.event_type === "transition" && (!agent || update.agent === agent);
+export const hears = (update) => ["transition", "operator"].includes(update.event_type);
 
-export async function load({ agent, phase, tenant, prefix, hours, after }, before) {
-  const since = hours > 0 ? new Date(Date.now() - hours * 3600_000).toJSON() : null;
+// The address holds a time in UTC, so that a link means the same to everyone.
+const inUtc = (local) => new Date(local).toJSON();
+const asLocal = (utc) =>
+  utc && new Date(Date.parse(utc) - new Date(utc).getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16);
+
+function range({ hours, since, until }) {
+  if (hours > 0) return { since: new Date(Date.now() - hours * 3600_000).toJSON() };
+  return hours === "range" ? { since, until } : {};
+}
+
+export async function load(query, before) {
+  const { agent, phase, tenant, requester, prefix, after } = query;
   const [runs, agents, machine] = await Promise.all([
-    get("/runs", { agent, phase, tenant, prefix, since, after }),
+    getPage("/runs", { agent, phase, tenant, requester, prefix, after, ...range(query) }),
     before?.agents.length ? before.agents : get("/agents"),
     machineTable(),
   ]);
@@ -33,16 +44,17 @@ export async function load({ agent, phase, tenant, prefix, hours, after }, befor
 
 export function head(query, data) {
   const phases = (data?.machine.phases ?? []).map((phase) => [phase, capital(phase)]);
-  const box = (label, name) =>
-    h("input", {
-      type: "search",
-      placeholder: label,
-      "aria-label": label,
-      "data-key": name,
-      spellcheck: "false",
-      value: query[name] ?? "",
-      oninput: (event) => refine({ [name]: event.target.value, after: null }),
-    });
+  const time = (label, name) =>
+    h(
+      "label.check",
+      { "data-key": name },
+      label,
+      h("input", {
+        type: "datetime-local",
+        value: asLocal(query[name]) ?? "",
+        onchange: (event) => refine({ [name]: inUtc(event.target.value), after: null }),
+      }),
+    );
   const startable = may("start") && data?.agents.length > 0;
   return [
     heading(
@@ -52,11 +64,13 @@ export function head(query, data) {
     ),
     h(
       "search.tools",
-      box("Id begins with", "prefix"),
+      searchBox("Id begins with", "prefix", query),
+      searchBox("Principal", "requester", query),
       agentFilter(query, data?.agents),
       filter("Phase", "phase", query, [["", "All phases"], ...phases]),
       filter("Started", "hours", query, STARTED),
-      me.tenant == null && box("Tenant", "tenant"),
+      query.hours === "range" && [time("From", "since"), time("To", "until")],
+      me.tenant == null && searchBox("Tenant", "tenant", query),
       isFiltered(query) && h("a", { href: link("runs") }, "Clear filters"),
     ),
   ];
@@ -64,15 +78,11 @@ export function head(query, data) {
 
 const isFiltered = (query) => Object.values(query).some(Boolean);
 
-function standing({ phase, reason, failure }) {
-  const why = reason ? words(reason) : phase === "failed" && failure?.type;
-  return [phaseBadge(phase), why && h("small.why", { "data-wide": true }, why)];
-}
-
 const COLUMNS = [
   { name: "Run", cell: (run) => runLink(run.id) },
   { name: "Phase", cell: standing },
   { name: "Agent", wide: true, cell: (run) => run.agent },
+  { name: "Principal", wide: true, cell: (run) => run.principal.id || "–" },
   { name: "Tenant", wide: true, cell: (run) => run.principal.tenant || "–" },
   { name: "Steps", numeric: true, wide: true, cell: (run) => count(run.steps) },
   {
@@ -89,7 +99,7 @@ const COLUMNS = [
     wide: true,
     cell: (run) => duration(Date.parse(run.updated_at) - Date.parse(run.created_at)),
   },
-  { name: "Started", numeric: true, cell: (run) => ago(run.created_at) },
+  { name: "Started", numeric: true, wide: true, cell: (run) => ago(run.created_at) },
 ];
 
 export function body(query, { runs }) {

@@ -20,7 +20,7 @@ export const badge = (text, tone) => h("span.badge", { "data-tone": tone }, text
 
 export const phaseBadge = (phase) => badge(capital(phase), toneOf(phase));
 
-export const runLink = (id) => h("a.id", { href: link("run", { id }), title: id }, id);
+export const runLink = (id, step) => h("a.id", { href: link("run", { id, step }), title: id }, id);
 
 export const ago = (when) => h("time", { datetime: when, title: moment(when) }, relative(when));
 
@@ -84,6 +84,25 @@ export function filter(label, name, query, options) {
   return select(label, known ? options : [...options, [chosen, chosen]], chosen, choose);
 }
 
+/** A field that sets `name` in the address as it is typed. */
+export const searchBox = (label, name, query) =>
+  h("input", {
+    type: "search",
+    placeholder: label,
+    "aria-label": label,
+    "data-key": name,
+    spellcheck: "false",
+    value: query[name] ?? "",
+    oninput: (event) => refine({ [name]: event.target.value, after: null }),
+  });
+
+/** A checkbox that sets `name` in the address. */
+export function toggle(label, name, query) {
+  const onchange = (event) => refine({ [name]: event.target.checked ? 1 : null });
+  const box = h("input", { type: "checkbox", checked: Boolean(query[name]), onchange });
+  return h("label.check", { "data-key": name }, box, label);
+}
+
 export const agentFilter = (query, agents = []) =>
   filter("Agent", "agent", query, [["", "All agents"], ...agents.map(({ name }) => [name, name])]);
 
@@ -98,6 +117,7 @@ const ICONS = {
   runs: "M2.5 4h.5M6 4h7.5M2.5 8h.5M6 8h7.5M2.5 12h.5M6 12h7.5",
   approvals:
     "M8 1.8l5.2 2v4.1c0 3-2.1 5.2-5.2 6.3-3.1-1.1-5.2-3.3-5.2-6.3v-4.1zM5.8 8l1.6 1.6 2.9-3.2",
+  writes: "M3 13l.6-2.8 7.3-7.3 2.2 2.2-7.3 7.3zM9.4 4.4l2.2 2.2",
   letters: "M2 9l1.8-6h8.4l1.8 6v4h-12zM2 9h3.5l.8 1.6h3.4l.8-1.6h3.5",
   outside: "M6.5 3.5h-3.5v9.5h9.5v-3.5M9.5 2.5h4v4M13.5 2.5l-6 6",
 };

@@ -1,16 +1,17 @@
 // Every action is confirmed in a dialog. It is outside the page, so no update touches it.
 
 import { h, patch } from "../lib/dom.js";
-import { isObject, parse } from "../lib/json.js";
 import { reread } from "../lib/route.js";
 import { button, notice } from "./basics.js";
-import { HIDDEN } from "./value.js";
+import { announce } from "./toast.js";
 
 /**
  * `act` gets the fields by name and returns what to announce. If it throws, the dialog stays open
- * with the reason, and with all that was typed.
+ * with the reason, and with all that was typed. With no `act`, the dialog is only to be read.
  */
 export function confirm({ title, body, verb, danger, act }) {
+  // A second click, made while the first one's form was loading.
+  if (document.querySelector("dialog[open]")?.ariaLabel === title) return;
   const refusal = h("div.refusal", { role: "alert" });
   let busy = false;
 
@@ -23,10 +24,10 @@ export function confirm({ title, body, verb, danger, act }) {
     try {
       const done = await act(Object.fromEntries(new FormData(form)));
       dialog.close();
-      announce(done, "good");
+      announce(typeof done === "string" ? { said: done } : done);
     } catch (error) {
       if (dialog.open) patch(refusal, notice("stop", error.message));
-      else announce(error.message, "stop");
+      else announce({ said: error.message, tone: "stop" });
       refusal.scrollIntoView({ block: "nearest" });
     }
     busy = false;
@@ -47,7 +48,7 @@ export function confirm({ title, body, verb, danger, act }) {
     h(
       "footer",
       button("Close", () => dialog.close()),
-      h("button", { "data-kind": danger ? "danger" : "primary" }, verb),
+      act && h("button", { "data-kind": danger ? "danger" : "primary" }, verb),
     ),
   );
   const dialog = h("dialog", { "aria-label": title }, form);
@@ -57,12 +58,6 @@ export function confirm({ title, body, verb, danger, act }) {
   // Not the first field if that scrolls away what is being agreed to.
   form.querySelector("input, textarea")?.focus({ preventScroll: true });
   form.querySelector(".body").scrollTop = 0;
-}
-
-export function announce(text, tone) {
-  const toast = notice(tone, text);
-  document.querySelector("#toasts").append(toast);
-  setTimeout(() => toast.remove(), tone === "good" ? 6000 : 20_000);
 }
 
 export const field = (label, control, hint) =>
@@ -78,26 +73,4 @@ export function editor(name, text) {
   area.value = text;
   area.rows = Math.min(14, Math.max(4, text.split("\n").length));
   return area;
-}
-
-/** What is shown in place of a secret must not be sent in its place. */
-export function refuseMasks(value) {
-  if (JSON.stringify(value).includes(HIDDEN)) {
-    throw new Error(`Nothing was sent: ${HIDDEN} stands for a hidden value. Type the real one.`);
-  }
-  return value;
-}
-
-export function readObject(text) {
-  const value = readJson(text);
-  if (!isObject(value)) throw new Error("Nothing was sent: arguments are a JSON object, in { }.");
-  return value;
-}
-
-export function readJson(text) {
-  try {
-    return parse(text);
-  } catch (error) {
-    throw new Error(`That is not JSON, so nothing was sent. ${error.message}`);
-  }
 }

@@ -1,39 +1,48 @@
 // One dead letter: what went wrong, and what can be done.
 
-import { may } from "../lib/api.js";
+import { get, may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, duration, words } from "../lib/format.js";
-import { ago, badge, facts, runLink, table } from "./basics.js";
+import { link } from "../lib/route.js";
+import { ago, badge, button, facts, runLink, table } from "./basics.js";
+import { confirm } from "./dialog.js";
 import { actionButtons } from "./redrive.js";
-import { asWritten, gist } from "./story.js";
-import { inline } from "./value.js";
+import { asWritten, detailOf, gist } from "./story.js";
+import { announce } from "./toast.js";
+import { fields, inline, isCut } from "./value.js";
 
-/** By reason. docs/runbook.md says more. */
+/** By reason. docs/operate/runbook.md says more. */
 export const ADVICE = {
   outcome_unknown:
-    "A write may or may not have been applied. Look for it at the target, then say which.",
-  retries_exhausted: "Every attempt failed for a passing cause. Retry when the target is back.",
+    "A write may or may not have been applied. Check the target, then say whether it was.",
+  retries_exhausted: "The call has used all of its attempts. Retry when the cause is gone.",
   dependency_down:
-    "A breaker stayed open. When the dependency is back, retry one run: the others follow.",
+    "A target or a model stayed down. When it is back, retry one run: the others follow.",
   blocked:
-    "Another run holds the same write, or this one queued for too long. Clear that, then retry.",
+    "Another run has begun the same write, or this one queued for too long. Fix that, then retry.",
   fixation:
-    "The model was rejected again and again. Mend the rule and retry, edit the call, or skip it.",
+    "The model was rejected again and again. Fix the guard and retry, edit the call, or skip it.",
   no_progress:
     "The model repeats calls whose results do not change. Retry if something has changed since.",
   limit_reached: "The run used its steps or a budget. If it is making progress, retry with more.",
   verification_failed:
     "The tool ran, but its result did not pass verification. A write counts as applied.",
   tool_failed:
-    "A read was refused or raised an error. Mend the credentials or the code, then retry.",
+    "A read was refused or raised an error. Fix the credentials or the code, then retry.",
   model_failed:
-    "The provider rejected the request for good. Mend the key, quota or model, then retry.",
-  model_refused: "The model refused. A retry asks again, with today's instructions.",
-  hook_failed: "A rule or another hook failed, and nothing ran. Mend it, deploy, then retry.",
+    "The provider rejected the request. Fix the API key, the quota or the model, then retry.",
+  model_refused: "The model refused. A retry asks again, with the current instructions.",
+  hook_failed: "A guard or another hook failed, and nothing ran. Fix it, deploy, then retry.",
   definition_changed:
     "A deploy removed or changed the agent or its tool. Deploy it again, then retry.",
   duplicate_effect:
-    "A write landed after it was declared not applied. Reverse the extra one at the target.",
+    "A write was applied after it was declared not applied. Reverse any extra one at the target.",
+  conflicting_outcome:
+    "A target has contradicted the recorded outcome of a call. Check there which is true.",
+  repeated_refusal:
+    "An agent that calls a gateway keeps being refused. Look at that agent, and at the rule.",
+  journal_behind:
+    "The journal was restored from a backup that lacks steps of this run. Check the targets.",
   internal_error: "This is a bug in Interlock: please report the traceback. A retry is safe.",
 };
 
@@ -50,7 +59,8 @@ const ATTEMPTS = [
 ];
 
 export function letterRow(letter) {
-  const { detail, call, error } = letter.snapshot;
+  const { call, error, phase } = letter.snapshot;
+  const step = letter.step + (!call && phase === "reasoning"); // the one that was to begin
   return h(
     "article.letter",
     { "data-key": letter.id, "aria-label": `Dead letter of ${letter.run_id}` },
@@ -61,10 +71,12 @@ export function letterRow(letter) {
         runLink(letter.run_id),
         call?.may_have_landed && badge("May have been applied", "wait"),
         h("small", letter.agent, " · ", ago(letter.created_at)),
+        h("small", h("a", { href: link("run", { id: letter.run_id, step }) }, `Step ${step}`)),
       ),
       call && h("p.called", h("code.tool", call.tool), " ", inline(asWritten(call.arguments))),
-      h("p.detail", detail),
-      error && h("p.quiet", gist(error)),
+      h("p.detail", detailOf(letter.snapshot)),
+      error && h("p.quiet.called", gist(error)),
+      isCut([call, error]) && button("Read all", () => readAll(letter), { class: "plain" }),
     ),
     h(
       "div.tools",
@@ -74,21 +86,37 @@ export function letterRow(letter) {
   );
 }
 
+async function readAll({ run_id: id }) {
+  try {
+    const { call, error } = (await get("/dead-letter", { run_id: id, full: true })).snapshot;
+    confirm({
+      title: `Dead letter of ${id}`,
+      body: [
+        call && [h("h3", "Arguments"), fields(asWritten(call.arguments))],
+        error && [h("h3", "Error"), h("pre", gist(error))],
+        call?.result && [h("h3", "Result"), h("pre", call.result)],
+      ],
+    });
+  } catch (error) {
+    announce({ said: error.message, tone: "stop" });
+  }
+}
+
 function snapshot({ id, snapshot: kept }) {
   const { call, budget, attempts, error, principal } = kept;
   const code = (text) => text && h("code", text);
   return h(
     "div.stack",
     facts({
-      Letter: id,
+      "Dead letter": id,
       Stopped: `in step ${kept.step}, ${words(kept.phase)}`,
       Effect: call?.effect,
       "Idempotency key": code(call?.idempotency_key),
-      Result: code(call?.result),
+      Result: call?.result && h("p.called", code(call.result)),
       Budget:
         budget &&
         `${words(budget.budget)}: ${budget.spent} of ${budget.limit} ${budget.measure} spent`,
-      Requester: principal.id,
+      Principal: principal.id,
       Tenant: principal.tenant,
       Model: kept.model,
       "Agent version": code(kept.agent_version),

@@ -1,88 +1,103 @@
 // Operators' actions on dead letters. Each names its letter, so it cannot hit a later one.
 
 import { get, post } from "../lib/api.js";
-import { h, patch } from "../lib/dom.js";
-import { count, plural, words } from "../lib/format.js";
-import { isObject, pretty } from "../lib/json.js";
-import { sleep } from "../lib/pace.js";
-import { button, notice, table } from "./basics.js";
-import { announce, confirm, editor, field, input, why } from "./dialog.js";
-import { readJson, readObject, refuseMasks } from "./dialog.js";
-import { asWritten } from "./story.js";
-import { fields } from "./value.js";
+import { h } from "../lib/dom.js";
+import { words } from "../lib/format.js";
+import { isObject } from "../lib/json.js";
+import { button } from "./basics.js";
+import { confirm, field, input, why } from "./dialog.js";
+import { schemaForm, toolSchemas } from "./form.js";
+import { ALARMS, asWritten } from "./story.js";
+import { ofLetter, ofRun } from "./toast.js";
+import { fields, isCut } from "./value.js";
+import { UNDO_MEANS } from "./writes.js";
 
-const BULK = 500;
-const BULK_PAUSE_MS = 100; // a target that has just come back must not get them all at once
+/** The field for the limit that parked a run, which says what a retry does to that limit. */
+export function limitField({ reason, snapshot: { budget, call } }) {
+  if (!budget) {
+    const steps = input("max_steps", { type: "number", min: 1 });
+    return reason === "limit_reached" && !call && field("New step limit", steps, "If empty, it doubles.");
+  }
+  return field(
+    `Add ${budget.measure} to the ${words(budget.budget)}`,
+    input("top_up", { type: "number", min: 0, step: "any" }),
+    budget.budget.startsWith("run_budget")
+      ? "It is added once to each run's budget. If empty, a retry adds as much again as the budget had."
+      : "It is added once, for today. If empty, a retry adds nothing, and runs park again until the day is over (UTC).",
+  );
+}
 
-// Arguments too long for a snapshot are there only as the beginning of their text.
-const editable = (value) => pretty(isObject(value) ? value : {});
+export const readLimits = (given) =>
+  Object.fromEntries(
+    Object.entries(given)
+      .filter(([, x]) => x)
+      .map(([name, x]) => [name, Number(x)]),
+  );
+
+async function formOf({ agent, run_id: id, snapshot: { call } }, kind) {
+  const schemas = await toolSchemas(agent, call.tool);
+  if (kind === "result") return schemaForm("Result", schemas.result);
+  const whole = isCut(call.arguments)
+    ? await get("/dead-letter", { run_id: id, full: true }).then((x) => x.snapshot.call, () => call)
+    : call;
+  const given = asWritten(whole.arguments);
+  return schemaForm("Arguments", schemas.arguments, isObject(given) ? given : undefined);
+}
 
 const ACTIONS = {
-  retry: ({ reason, snapshot: { budget, call } }) => ({
+  retry: (letter) => ({
     verb: "Retry",
-    says: "The run resumes at the failed step, with the same idempotency key and fresh attempts.",
-    asks: budget
-      ? field(
-          `Add ${budget.measure} to the ${words(budget.budget)}`,
-          input("top_up", { type: "number", min: 0, step: "any" }),
-          `Left empty, it adds ${budget.budget === "run_budget" ? "as much again" : "nothing"}.`,
-        )
-      : reason === "limit_reached" &&
-        !call &&
-        field(
-          "New step limit",
-          input("max_steps", { type: "number", min: 1 }),
-          "Left empty, it doubles.",
-        ),
-    read: (given) =>
-      Object.fromEntries(
-        Object.entries(given)
-          .filter(([, x]) => x)
-          .map(([name, x]) => [name, Number(x)]),
-      ),
-    done: "Retried",
+    says: "The run resumes at the failed step, with fresh attempts. A write is not made twice.",
+    asks: limitField(letter),
+    read: readLimits,
+    done: "Retried.",
   }),
-  edit: ({ snapshot: { call } }) => ({
+  edit: () => ({
     verb: "Edit call",
-    says: "These arguments replace the call's. It is a new call, and passes the guardrails.",
-    asks: field("Arguments", editor("text", editable(asWritten(call.arguments)))),
-    read: ({ text }) => ({ arguments: refuseMasks(readObject(text)) }),
-    done: "Edited the call of",
+    says: "These arguments replace the call's. It is a new call, and passes the guardrail.",
+    form: "arguments",
+    done: "Edited.",
   }),
   resolve: () => ({
     verb: "It was applied",
     title: "State that the call was applied",
-    says: "The call is not sent again. The model is given this result.",
-    asks: field("Result", editor("text", ""), "What the tool would have returned, as JSON."),
-    read: ({ text }) => ({ result: readJson(text) }),
-    done: "Resolved",
+    says: "The call is not sent again. Give what the tool would have returned, for the model.",
+    form: "result",
+    done: "Recorded.",
     grave: true,
   }),
   not_applied: () => ({
     verb: "It was not applied",
     title: "State that the write was not applied",
-    says: "A parked run sends the write again. If the first can still land, it happens twice.",
-    done: "Resolved",
+    says: "A parked run sends the write again. If the first is applied late, it happens twice.",
+    done: "Recorded.",
     grave: true,
     danger: true,
   }),
   skip: ({ reason }) =>
-    reason === "duplicate_effect"
+    ALARMS.includes(reason)
       ? {
           verb: "Close alarm",
-          says: "Put the target right first.",
-          done: "Closed the alarm of",
+          says: "Put right what it reports first.",
+          done: "The alarm is closed.",
           grave: true,
         }
       : {
           verb: "Skip call",
           says: "The run goes on without this call, and the model is told so.",
-          done: "Skipped the call of",
+          done: "Skipped.",
         },
-  abort: () => ({
+  abort: ({ snapshot }) => ({
     verb: "Abort run",
-    says: "The run ends as failed. What it has done stays, and a write in doubt keeps its letter.",
-    done: "Aborted",
+    says:
+      "The run ends as failed. Its writes stay unless undone. One in doubt keeps its dead letter.",
+    asks:
+      !snapshot.undo_of && [
+        h("label.check", h("input", { type: "checkbox", name: "undo" }), "Then undo its writes"),
+        h("small", UNDO_MEANS),
+      ],
+    route: ({ undo }) => (undo ? "abort_and_undo" : "abort"),
+    done: "Aborted.",
     grave: true,
     danger: true,
   }),
@@ -90,7 +105,7 @@ const ACTIONS = {
 
 const send = (letter, action, body) =>
   post(
-    `/dead-letter/${action.replace("_", "-")}`,
+    `/dead-letter/${action.replaceAll("_", "-")}`,
     { run_id: letter.run_id },
     { ...body, letter: letter.id },
   );
@@ -102,8 +117,10 @@ export const actionButtons = (letter) =>
     }),
   );
 
-function ask(letter, action) {
-  const { verb, title, says, asks, read, done, grave = false, danger } = ACTIONS[action](letter);
+async function ask(letter, action) {
+  const { verb, title, says, asks, form, read, route, done, grave, danger } =
+    ACTIONS[action](letter);
+  const typed = form && (await formOf(letter, form));
   const { call } = letter.snapshot;
   confirm({
     title: title ?? verb,
@@ -118,65 +135,15 @@ function ask(letter, action) {
       ),
       call && action !== "edit" && fields(asWritten(call.arguments)),
       asks,
-      why(undefined, grave),
+      typed?.node,
+      why(undefined, Boolean(grave)),
     ],
     verb,
     danger,
     async act({ why, ...given }) {
-      await send(letter, action, { why, ...read?.(given) });
-      return `${done} ${letter.run_id}.`;
-    },
-  });
-}
-
-/** Exactly the letters that the dialog lists, and none that arrive while it is open. */
-export async function retryAll(cause, agent) {
-  let page;
-  try {
-    page = await get("/dead-letters", { cause, agent, limit: BULK });
-  } catch (error) {
-    return announce(error.message, "stop");
-  }
-  const letters = page.items.filter((letter) => letter.cause === cause);
-  const safe = letters.filter((letter) => letter.actions.includes("retry"));
-  const outcomes = new Map();
-  const outcome = (letter) =>
-    outcomes.get(letter) ??
-    (safe.includes(letter) ? "Will be retried" : "Left: it needs a decision");
-  const columns = [
-    { name: "Run", cell: (letter) => h("span.id", letter.run_id) },
-    { name: "Outcome", cell: outcome },
-  ];
-  const listed = () => table("Runs to retry", columns, letters, (letter) => letter.id);
-  const list = h("div", listed());
-  confirm({
-    title: `Retry ${plural(safe.length, "run")}?`,
-    body: [
-      h(
-        "p",
-        "Each resumes at its failed step with the same idempotency key, at most ten a second.",
-      ),
-      page.next && notice("wait", `These are the oldest ${BULK}. Retry again for the rest.`),
-      list,
-      why(undefined, false),
-    ],
-    verb: `Retry ${plural(safe.length, "run")}`,
-    async act({ why }) {
-      const left = () => safe.filter((letter) => outcomes.get(letter) !== "Retried");
-      for (const letter of left()) {
-        if (!list.isConnected)
-          throw new Error(`Stopped, with ${count(left().length)} not retried.`);
-        const said = await send(letter, "retry", { why }).then(
-          () => "Retried",
-          (error) => error.message,
-        );
-        outcomes.set(letter, said);
-        patch(list, listed());
-        await sleep(BULK_PAUSE_MS);
-      }
-      if (left().length)
-        throw new Error(`${count(left().length)} could not be retried. The list says why.`);
-      return `Retried ${plural(safe.length, "run")}.`;
+      const body = form ? { [form]: typed.read() } : read?.(given);
+      await send(letter, route?.(given) ?? action, { why, ...body });
+      return { said: done, follow: given.undo ? ofRun(letter.run_id) : ofLetter(letter.id) };
     },
   });
 }

@@ -1,38 +1,11 @@
-// Starting a run, talking to it and stopping it.
+// Talking to a run, and stopping it.
 
 import { may, me, newKey, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { link } from "../lib/route.js";
 import { button } from "./basics.js";
-import { confirm, editor, field, readJson } from "./dialog.js";
-
-export function start(agents) {
-  const key = newKey();
-  const scopes = me.scopes.length ? `the scopes ${me.scopes.join(", ")}` : "no scopes";
-  confirm({
-    title: "Start a run",
-    body: [
-      h("p", `It runs as ${me.name}, with ${scopes}.`),
-      field(
-        "Agent",
-        h(
-          "select",
-          { name: "agent" },
-          agents.map(({ name }) => h("option", { value: name }, name)),
-        ),
-      ),
-      field("Input", editor("input", ""), "Text, or JSON if it begins with { or [."),
-    ],
-    verb: "Start",
-    async act({ agent, input }) {
-      const body = { agent, input: /^\s*[[{]/.test(input) ? readJson(input) : input };
-      const { run_id: id, admitted } = await post("/runs", {}, body, key);
-      if (!admitted) return `Run ${id} waits for a worker, and is listed once one takes it.`;
-      location.hash = link("run", { id });
-      return "The run has started.";
-    },
-  });
-}
+import { confirm, editor, field, why } from "./dialog.js";
+import { ofRun } from "./toast.js";
+import { cancelAndUndo, undoable } from "./writes.js";
 
 /** The buttons that the caller may use on a run that has not ended. */
 export function steering(run, conversational) {
@@ -41,14 +14,17 @@ export function steering(run, conversational) {
     id === me.name &&
     tenant === (me.tenant ?? "") &&
     scopes.every((scope) => me.scopes.includes(scope));
-  if (!may("operate") && !(own && may("start"))) return [];
+  if (!may("operate") && !(own && may("start") && !run.undo_of)) return [];
   const query = { run_id: run.id };
   return [
     conversational && button("Send a message", () => send(query)),
     conversational && button("End conversation", () => end(query)),
-    button("Cancel run", () => cancel(query), { "data-kind": "danger" }),
+    !run.cancelling && button("Cancel run", () => cancel(query), { "data-kind": "danger" }),
+    undoable(run) && button("Cancel and undo", () => cancelAndUndo(run), { "data-kind": "danger" }),
   ];
 }
+
+const done = (said, query) => () => ({ said, follow: ofRun(query.run_id) });
 
 function send(query) {
   const key = newKey();
@@ -56,7 +32,7 @@ function send(query) {
     title: "Send a message",
     body: field("Message", editor("text", ""), "The model reads it as its user's."),
     verb: "Send",
-    act: ({ text }) => post("/run/messages", query, { text }, key).then(() => "Sent."),
+    act: ({ text }) => post("/run/messages", query, { text }, key).then(done("Sent.", query)),
   });
 }
 
@@ -65,14 +41,17 @@ const end = (query) =>
     title: "End this conversation?",
     body: h("p", "The run answers the messages that wait, and then completes."),
     verb: "End conversation",
-    act: () => post("/run/close", query).then(() => "The conversation ends."),
+    act: () => post("/run/close", query).then(done("The conversation is closed.", query)),
   });
 
 const cancel = (query) =>
   confirm({
     title: "Cancel this run?",
-    body: h("p", "It starts nothing new, and waits for a write in flight. What it has done stays."),
+    body: [
+      h("p", "It starts nothing new, and waits for a write in flight. What it has done stays."),
+      why(undefined, false),
+    ],
     verb: "Cancel run",
     danger: true,
-    act: () => post("/run/cancel", query).then(() => "The run was asked to stop."),
+    act: (given) => post("/run/cancel", query, given).then(done("It was asked to stop.", query)),
   });

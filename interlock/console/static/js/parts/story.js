@@ -5,17 +5,25 @@ import { count, words } from "../lib/format.js";
 import { parse } from "../lib/json.js";
 import { runLink } from "./basics.js";
 import { HIDDEN, inline, prose } from "./value.js";
+import { waitEnd, waitTitle } from "./waiting.js";
 
 const OUTPUT_TOOL = "final_result";
 
+/** The type of a failure that came with a write in doubt, which may have been settled since. */
+export const IN_DOUBT = "OutcomeUnknown";
+
+/** The reasons of letters whose runs go on. */
+export const ALARMS = ["duplicate_effect", "conflicting_outcome", "repeated_refusal"];
+
 const ENDINGS = {
   ok: "succeeded",
+  pending: "was accepted, and its result comes later",
   rejected: "was rejected, and changed nothing",
   unavailable: "found its target unavailable",
   unsent: "was never sent",
   transient: "met a transient error",
   timeout: "timed out",
-  lost: "was lost with its worker",
+  lost: "was cut off when its worker stopped or stalled",
   too_long: "was too long for the model",
   client_error: "got a client error",
   broken: "raised an error",
@@ -24,6 +32,8 @@ const FINDINGS = {
   found: "was found at its target",
   not_found: "was not found at its target",
   not_applied: "was not applied, and no longer can be",
+  pending: "is still pending at its target",
+  rejected: "was rejected by its target",
   error: "could not be looked up",
 };
 const DECISIONS = {
@@ -33,6 +43,20 @@ const DECISIONS = {
   not_applied: "stated that the write was not applied",
   skip: "skipped the call",
   abort: "aborted the run",
+  cancel: "asked the run to stop",
+  undo: "asked for the run's writes to be undone",
+  reverse: "recorded that a write was reversed elsewhere",
+};
+const VOTES = {
+  approved: ["good", "approved"],
+  denied: ["stop", "denied"],
+  voted: ["wait", "voted for"],
+  superseded: ["wait", "voted for"], // with an edit, so that the call is asked about again
+};
+const DELIVERIES = {
+  settled: ["user", null],
+  repeated: ["plain", "That was known already."],
+  conflict: ["stop", "That contradicts the recorded outcome."],
 };
 const ENDS = { completed: "good", failed: "stop", cancelled: "plain" };
 
@@ -40,7 +64,12 @@ const told = (who, tone, what, ...details) => ({ who, tone, what, details });
 const name = (text) => h("code.tool", text);
 const person = (text) => h("bdi.person", text);
 const quote = (text) => text && h("q", prose(text));
+const listed = (what, names = []) =>
+  names.length > 0 && [`${what}: `, names.map((each, place) => [place ? ", " : "", person(each)])];
 export const gist = (got) => [got.type, got.message].filter(Boolean).join(": ");
+
+/** Release 0.1.0 stored a command in it, which a page has buttons for. */
+export const detailOf = ({ detail }) => detail.replace(/, then use `interlock dlq resolve`\.$/, ".");
 
 /** `{ who, tone, what, details }`, or nothing for an event that only clutters the story. */
 export function tell(event) {
@@ -57,13 +86,21 @@ const failure = (who) => (_, got, tool) =>
     "result" in got && inline(got.result),
   );
 
+// What became of that write is told by the events that follow.
+const ending = (failure) =>
+  failure?.type === IN_DOUBT
+    ? failure.message.replace(/(.*) A call of (\S+) .*/s, "$1 A call of $2 was in doubt.")
+    : failure?.message;
+
 const TELLERS = {
   transition(given, { to, delta }) {
     if (given.trigger === "started") {
       return told("Run", "plain", "Started", given.input && inline(given.input));
     }
+    if (delta.waiting) return told("Run", "wait", waitTitle(delta.waiting), waitEnd(delta.waiting));
+    if (given.trigger === "released") return told("Run", "plain", "The wait is over");
     if (to === "awaiting_input") return told("Run", "user", "Waits for a message");
-    if (to in ENDS) return told("Run", ENDS[to], `Ended as ${to}`, delta.failure?.message);
+    if (to in ENDS) return told("Run", ENDS[to], `Ended as ${to}`, ending(delta.failure));
   },
   message(given, got) {
     if (got.status === "refused") return told("User", "stop", "A message was refused", got.why);
@@ -85,15 +122,20 @@ const TELLERS = {
     );
   },
   model_error: failure("Model"),
-  compaction: (_, got) => told("Model", "plain", `No longer sees steps to ${got.through_step}`),
+  compaction: (_, got) => told("Model", "plain", `No longer sees steps up to ${got.through_step}`),
   fork: (_, got) => told("Run", "plain", ["Forked ", runLink(got.of_run), ` at step ${got.at_step}`]),
   verdict(_, got, tool) {
     const shadows = (got.shadow ?? []).map((each) => `In shadow, ${each.rule}: ${each.verdict}`);
-    const ruled = (tone, what, ...why) => told("Guardrail", tone, what, ...why, ...shadows);
+    const release = got.release ? `, release ${got.release}` : "";
+    const authority = got.version && `Version ${got.version}${release}. Rules: ${got.rules.join(", ") || "none"}`;
+    const ruled = (tone, what, ...why) => told("Guardrail", tone, what, ...why, ...shadows, authority);
     if (got.verdict === "allow") return ruled("good", ["Allowed ", tool]);
     if (got.verdict === "ask") {
       const reasons = got.reasons.map((each) => each.message);
       return ruled("wait", ["Asked for approval of ", tool], ...reasons);
+    }
+    if (got.verdict === "hold") {
+      return ruled("wait", ["Held ", tool, h("small", got.rule)], got.message);
     }
     if (got.verdict === "repeat") {
       const first = [`It was done in step ${got.of_step} of `, runLink(got.of_run)];
@@ -101,13 +143,19 @@ const TELLERS = {
     }
     const problems = got.fields.map((each) => `${each.field}: ${each.problem}`);
     const rule = h("small", got.rule ?? got.error);
-    return ruled("stop", ["Denied ", tool, rule], got.message, ...problems);
+    const first = got.of_run && [`It was done in step ${got.of_step} of `, runLink(got.of_run)];
+    return ruled("stop", ["Denied ", tool, rule], got.message, first, ...problems);
   },
   approval(given, got, tool) {
-    const tone = { approved: "good", denied: "stop" }[got.status];
+    const [tone, verb] = VOTES[got.status] ?? [];
     if (!tone) return told("Approval", "plain", ["The request for ", tool, ` is ${got.status}`]);
-    const what = [person(got.by), ` ${got.status} `, tool, got.edited && " with changes"];
-    return told("Approval", tone, what, got.edited && inline(given), quote(got.why));
+    const what = [person(got.by), ` ${verb} `, tool, got.edited && " with edits"];
+    const notes = [
+      listed("Roles", got.roles),
+      listed("Votes so far", got.votes),
+      listed("It voids the votes of", got.voided),
+    ];
+    return told("Approval", tone, what, got.edited && inline(given), quote(got.why), ...notes);
   },
   tool_attempt(_, got, tool) {
     if (got.child) return told("Tool", "plain", ["Started ", tool, " as ", runLink(got.child)]);
@@ -115,14 +163,26 @@ const TELLERS = {
     const again = got.attempt > 1 && `, attempt ${got.attempt}`;
     return told("Tool", "plain", ["Called ", tool, again, key && h("small", key)]);
   },
-  tool_result: (_, got, tool) => told("Tool", "work", [tool, " returned"], inline(got.result)),
+  tool_result(_, got, tool) {
+    if (got.outcome !== "pending") {
+      return told("Tool", "work", [tool, " returned"], inline(got.result));
+    }
+    return told("Tool", "wait", [tool, " is pending as ", h("bdi.id", got.reference)]);
+  },
+  delivery(_, got, tool) {
+    const [tone, note] = DELIVERIES[got.status];
+    const [verb, said] =
+      "rejected" in got ? ["rejected", quote(got.rejected)] : ["completed", inline(got.result)];
+    const what = [person(got.by), ` ${verb} `, tool, h("small", got.reference)];
+    return told("Delivery", tone, what, said, note);
+  },
   tool_error: failure("Tool"),
-  late_outcome: failure("Late word"),
+  late_outcome: failure("Late outcome"),
   reconciliation: (_, got, tool) =>
     told(
       "Reconcile",
       got.outcome === "found" ? "work" : "wait",
-      ["The call of ", tool, ` ${FINDINGS[got.outcome]}`],
+      ["The call to ", tool, ` ${FINDINGS[got.outcome]}`],
       "result" in got ? inline(got.result) : gist(got),
     ),
   verification(_, got, tool, { verified }) {
@@ -131,18 +191,26 @@ const TELLERS = {
     return told("Validation", "stop", ["Could not verify ", subject], gist(got));
   },
   dead_letter(_, got) {
-    const what = got.reason === "duplicate_effect" ? "Raised an alarm" : "Parked";
-    return told("Dead letter", "stop", `${what}: ${words(got.reason)}`, got.detail);
+    const what = ALARMS.includes(got.reason) ? "Raised an alarm" : "Parked";
+    return told("Dead letter", "stop", `${what}: ${words(got.reason)}`, detailOf(got));
   },
   operator: (given, got) =>
     told(
       "Operator",
       "user",
       [person(got.by), ` ${DECISIONS[got.action] ?? words(got.action)}`],
-      given && inline(given),
+      got.action === "undo" ? runLink(given.undo) : given && inline(given),
       quote(got.why),
     ),
 };
+
+const TROUBLE = ["model_error", "tool_error", "late_outcome"];
+
+/** Whether something went wrong in it. */
+export const isProblem = (event) =>
+  TROUBLE.includes(event.event_type) ||
+  Boolean(event.event_type === "model_reply" && event.output_payload.flaw) ||
+  tell(event)?.tone === "stop";
 
 /** A model's arguments are text, and not always JSON. */
 export function asWritten(value) {
@@ -155,5 +223,5 @@ export function asWritten(value) {
 
 /** Whether an approval or a dead letter may have come or gone. */
 export const changesQueues = ({ event_type: type, input_payload: given, output_payload: got }) =>
-  ["approval", "dead_letter", "operator", "late_outcome"].includes(type) ||
+  ["approval", "dead_letter", "operator", "late_outcome", "delivery"].includes(type) ||
   (type === "transition" && (given.from === "dead_lettered" || got.to === "awaiting_approval"));

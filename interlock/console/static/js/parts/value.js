@@ -6,6 +6,9 @@ import { isObject } from "../lib/json.js";
 /** What the server shows in place of a sensitive value. */
 export const HIDDEN = "[sensitive]";
 
+/** Whether the server has kept only the beginning of some text in it. */
+export const isCut = (value) => /… \[\d+ more characters\]"/.test(JSON.stringify(value));
+
 /** A value on one line, which wraps. */
 export const inline = (value) => h("code.value", tokens(value));
 

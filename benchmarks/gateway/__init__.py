@@ -1,0 +1,1 @@
+"""The time that a gateway adds to a call."""

@@ -1,0 +1,37 @@
+"""Storing a signalled message in the journal."""
+
+import hashlib
+
+from temporalio import activity
+from temporalio.common import RawValue
+
+from interlock.contracts.payloads import Message
+from interlock.journal.stores import message_rows
+from interlock.journal.transaction import RunTransaction
+from interlock.runs import messages
+from interlock.runtime.shared import Runtime, run_id
+
+
+async def receive(runtime: Runtime, closes: bool, signal: RawValue) -> bool:
+    """Store a signal once. Return whether the run will take it, or has."""
+    if closes:
+        await runtime.journal.update(run_id(), messages.close, retry_for=3)
+        return True
+    id, text = _read(signal)
+
+    def store(run: RunTransaction) -> bool:
+        if known := message_rows.find(run, id):
+            return known.refusal is None
+        refusal = messages.refusal(run, text)
+        messages.add(run, id, text, refusal)
+        return refusal is None
+
+    return await runtime.journal.update(run_id(), store, retry_for=3)
+
+
+def _read(signal: RawValue) -> tuple[str, str | None]:
+    try:
+        message = Message.model_validate(activity.payload_converter().from_payload(signal.payload))
+    except Exception:
+        return f"malformed-{hashlib.sha256(signal.payload.data).hexdigest()[:12]}", None
+    return message.id, message.text if isinstance(message.text, str) else None

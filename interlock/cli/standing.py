@@ -1,0 +1,80 @@
+"""Where a run stands, in words: what it waits for, its undo and its writes."""
+
+from typing import TYPE_CHECKING
+
+from interlock.cli import output
+
+if TYPE_CHECKING:
+    from interlock.client import PendingCall, RunInfo
+    from interlock.contracts.machine import Waiting
+
+WAITS = {
+    "hold": "on hold",
+    "pause": "paused",
+    "result": "waiting for a result",
+    "write": "waiting for a write",
+}
+
+
+def phase(run: "RunInfo") -> str:
+    details = [
+        run.reason or _failure(run),
+        run.cancelling and "stopping",
+        next((f"a sub-agent is parked: {x.reason}" for x in run.sub_agents if x.reason), None),
+        run.waiting and WAITS[run.waiting.kind],
+        run.undoing and "undo under way",
+    ]
+    detail = ", ".join(each for each in details if each)
+    return f"{run.phase} ({detail})" if detail else run.phase
+
+
+def _failure(run: "RunInfo") -> str | None:
+    from interlock.contracts import doubts
+
+    if run.failure and run.failure.type == doubts.FAILURE:
+        return "a write is in doubt" if run.in_doubt else None
+    return run.failure.type if run.failure and run.phase == "failed" else None
+
+
+def cancelling(run: "RunInfo") -> str | None:
+    if not (asked := run.cancelling):
+        return None
+    return f"asked by {asked.by} at {output.when(asked.asked_at)}{asked.why and ': '}{asked.why}"
+
+
+def sub_agents(run: "RunInfo") -> str:
+    return ", ".join(f"{each.id} ({each.reason or each.phase})" for each in run.sub_agents)
+
+
+def wait(waiting: "Waiting") -> str:
+    until = f" until {output.when(waiting.until)}" if waiting.until else ""
+    if waiting.kind == "result":
+        return f"waiting for {waiting.why}{until and ', at most'}{until}"
+    return f"{WAITS[waiting.kind]}{until}: {waiting.why}"
+
+
+def how_to_complete(call: "PendingCall") -> str:
+    tenant = ("--tenant", call.tenant) if call.tenant else ()
+    named = (call.tool, call.reference)
+    if any(each.startswith("-") for each in named):
+        return output.command("calls complete", *tenant, "--result", "JSON", "--", *named)
+    return output.command("calls complete", *named, *tenant, "--result", "JSON")
+
+
+def undo(run: "RunInfo", undoer: "RunInfo | None") -> str | None:
+    """`undoer` is the run that `run.undo` names, once it has begun."""
+    if run.undo is None:
+        return None
+    if undoer is None:
+        return f"{run.undo}, not begun"
+    return f"{run.undo}, {wait(undoer.waiting) if undoer.waiting else phase(undoer)}"
+
+
+def print_writes(run: "RunInfo") -> None:
+    headers = ("WRITE", "STEP", "STATUS", "KEY", "SUB-AGENT'S RUN", "ARGUMENTS")
+    rows = [
+        (x.tool, x.step, x.status, x.key, x.run_id if x.run_id != run.id else "", x.arguments)
+        for x in run.writes
+    ]
+    shown = [n for n in range(len(headers)) if any(row[n] != "" for row in rows)]
+    output.print_table([headers[n] for n in shown], [[row[n] for n in shown] for row in rows])

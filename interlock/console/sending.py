@@ -1,0 +1,113 @@
+"""Starting runs and sending them messages."""
+
+import asyncio
+import hashlib
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, HTTPException, Response
+from pydantic import BaseModel, Field
+
+from interlock.client.waiting import admitted
+from interlock.console.asking import (
+    Asker,
+    Body,
+    Done,
+    ExactRoute,
+    RunId,
+    Starter,
+    StarterOrOperator,
+)
+from interlock.console.attachments import with_uploads
+from interlock.console.tokens import Caller, Role
+from interlock.contracts.attachments import AttachmentInfo
+from interlock.contracts.payloads import Label
+from interlock.errors import Invalid, RunFailed
+from interlock.text import dumps
+
+ADMISSION_WAIT = 5.0
+
+router = APIRouter(tags=["runs"], route_class=ExactRoute)
+
+Key = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        min_length=1,
+        max_length=255,
+        description="A request with the same key and body acts only once.",
+    ),
+]
+
+
+class NewRun(Body):
+    agent: Label
+    input: Any
+
+
+class Started(BaseModel):
+    run_id: str
+    admitted: bool = Field(
+        description="It is false while the run waits for a worker, and cannot be read."
+    )
+
+
+class NewMessage(Body):
+    text: str  # with a constraint, pydantic would refuse the lone surrogates that real text has
+    attachments: list[AttachmentInfo] = Field(
+        [], description="The files, as their uploads returned them."
+    )
+
+
+@router.post("/runs", status_code=201, responses={202: {"model": Started}})
+async def start_run(asker: Starter, body: NewRun, response: Response, key: Key = None) -> Started:
+    """Start a run as the token's principal.
+
+    The status is 201 once a worker has checked the input, or 422 with the reason if the input is
+    wrong. If no worker has checked it within 5 seconds, the status is 202. The run then stays
+    queued, and is a 404 until a worker takes it. Send the request again with the same
+    `Idempotency-Key` to learn what became of it.
+    """
+    input = await with_uploads(asker, body.input)
+    run_id = await asker.client.start(
+        body.agent, input, id=own_id(asker.caller, key), principal=asker.caller.principal
+    )
+    try:
+        await asyncio.wait_for(admitted(asker.client._connection, run_id), ADMISSION_WAIT)
+    except RunFailed as refusal:
+        raise Invalid(refusal.without_hint) from None
+    except TimeoutError:
+        response.status_code = 202
+        return Started(run_id=run_id, admitted=False)
+    return Started(run_id=run_id, admitted=True)
+
+
+@router.post("/run/messages")
+async def send_message(
+    asker: StarterOrOperator, run_id: RunId, body: NewMessage, key: Key = None
+) -> Done:
+    """Send a message to a conversation."""
+    await check_may_steer(asker, run_id)
+    if not (body.text.strip() or body.attachments):
+        raise Invalid("The message has no text.")
+    files = await with_uploads(asker, [each.wire() for each in body.attachments])
+    await asker.client.send(run_id, [body.text, *files], id=own_id(asker.caller, key))
+    return Done(run_id=run_id, action="message")
+
+
+async def check_may_steer(asker: Asker, run_id: str) -> None:
+    # Whoever talks to a run borrows its principal's scopes.
+    run = await asker.run(run_id)
+    if run.undo_of and Role.OPERATE not in asker.caller.roles:
+        raise HTTPException(403, "The run is an undo, so this needs the role operate.")
+    theirs = run.principal
+    own = asker.caller.is_user_of(theirs) and {*theirs.scopes} <= {*asker.caller.scopes}
+    if not own and Role.OPERATE not in asker.caller.roles:
+        raise HTTPException(403, "The run has another principal, so this needs the role operate.")
+
+
+def own_id(caller: Caller, key: str | None) -> str | None:
+    """An id that no other caller's key leads to."""
+    if key is None:
+        return None
+    digest = hashlib.sha256(dumps([caller.tenant, caller.name, key]).encode())
+    return f"api-{digest.hexdigest()[:32]}"

@@ -1,0 +1,4 @@
+"""The statements that a transaction makes, by table.
+
+It holds no rule: those are in `runs`.
+"""

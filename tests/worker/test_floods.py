@@ -1,0 +1,116 @@
+"""One tenant's flood neither starves another tenant nor costs anyone an attempt."""
+
+import asyncio
+
+import pytest
+from temporalio import activity
+from temporalio.common import Priority
+
+from interlock import ToolContext, tool
+from interlock.testing import call
+from tests.support.payments import PAY, agent, paying
+from tests.support.world import until
+
+pytestmark = pytest.mark.slow
+
+FLOOD = 16
+
+
+async def priority(world, run_id):
+    info = (await world.handle(run_id).describe()).raw_info.priority
+    return info.priority_key, info.fairness_key
+
+
+async def test_a_tenant_does_not_wait_behind_another_tenants_backlog(world, serve):
+    """With one slot, the order of the reads is the order in which Temporal hands out work."""
+    order, go = [], asyncio.Event()
+
+    @tool(effect="read")
+    async def look(ctx: ToolContext) -> str:
+        order.append(ctx.principal.tenant)
+        await go.wait()
+        return "seen"
+
+    def start(tenant, n):
+        given = {"agent": "agent", "input": "go", "principal": {"tenant": tenant}}
+        return world.start_plainly(given, id=f"{world.task_queue}-{tenant}-{n}")
+
+    async def queued(handle):
+        return (await handle.describe()).raw_description.pending_activities
+
+    async with serve(agent([call("look"), "ok"], look), max_concurrent_activities=1):
+        runs = [await start("loud", 0)]
+        await until(lambda: order)
+        runs += [await start("loud", n) for n in range(1, FLOOD)]
+        for run in runs:
+            await until(lambda run=run: queued(run))
+        quiet = await start("quiet", 0)
+        await until(lambda: queued(quiet))
+        go.set()
+        await asyncio.gather(*(run.result() for run in (*runs, quiet)))
+    # First come, first served would put it last.
+    assert order.index("quiet") < FLOOD / 2, order
+
+
+async def test_every_kind_of_run_has_its_tenant_as_its_fairness_key(world, serve, id):
+    clerk = agent(["ok"], name="clerk").as_tool("Looks.")
+    chat = agent(["Hello."] * 40, name="chat", conversational=True)
+    acme = {"input": "go", "principal": {"tenant": "acme"}}
+    async with serve(agent([call("clerk", input="A1"), "ok"], clerk), chat):
+
+        async def family(run_id):
+            await world.result(run_id)
+            [(child,)] = world.sql("SELECT id FROM workflow_runs WHERE parent_id = %s", run_id)
+            return {await priority(world, run_id), await priority(world, child)}
+
+        for n, (given, wanted) in enumerate(
+            [
+                (Priority(), (0, "acme")),
+                (Priority(priority_key=1), (1, "acme")),
+                (Priority(priority_key=2, fairness_key="gold"), (2, "gold")),
+            ]
+        ):
+            await world.start_plainly({"agent": "agent", **acme}, id=f"{id}-{n}", priority=given)
+            assert await family(f"{id}-{n}") == {wanted}
+        assert await family(await world.fork(f"{id}-0", 1)) == {(0, "acme")}
+        [(_, long)] = await family(await world.start("agent", "go", principal={"tenant": "é" * 33}))
+        assert len(long.encode()) == 64
+        assert await family(await world.start("agent", "go")) == {(0, "")}
+
+        first = (await world.start_plainly({"agent": "chat", **acme}, id=id)).result_run_id
+        while (await world.handle(id).describe()).run_id == first:
+            await world.send(id, "more")
+            await world.result(id)
+        assert await priority(world, id) == (0, "acme")
+
+
+async def test_calls_outlive_heartbeats_that_temporal_did_not_get(
+    world, serve, ledger, monkeypatch
+):
+    heard, reads, go = asyncio.Event(), [], asyncio.Event()
+    beat = activity.heartbeat
+    monkeypatch.setattr(activity, "heartbeat", lambda *details: heard.is_set() and beat(*details))
+
+    @tool(effect="read", timeout=300)
+    async def look() -> str:
+        reads.append(1)
+        await go.wait()
+        return "seen"
+
+    async def handed_out_again(run_id):
+        pending = (await world.handle(run_id).describe()).raw_description.pending_activities
+        return any(each.attempt > 1 and each.HasField("last_started_time") for each in pending)
+
+    ledger.faults.append("hold")
+    payer = agent([PAY, "ok"], paying(ledger.url, "write", timeout=300), name="payer")
+    async with serve(agent([call("look"), "ok"], look), payer):
+        runs = [await world.start(name, "go") for name in ("agent", "payer")]
+        for run in runs:
+            await until(lambda run=run: handed_out_again(run))
+        heard.set()
+        await asyncio.sleep(3)  # for the first attempts to learn that they were given up
+        go.set()
+        ledger.release.set()
+        assert [await world.result(run) for run in runs] == ["ok", "ok"]
+    assert (len(reads), len(ledger.requests)) == (1, 1)
+    assert world.sql("SELECT DISTINCT ending FROM attempts") == [("ok",)]
