@@ -86,7 +86,10 @@ async def world(interlock_stack, server_url, temporal, empty_journal):
     with scratch_database(server_url, empty_journal) as url:
         async with await Client.connect(temporal, database_url=url, task_queue=queue) as client:
             direct = make_url(url).set(port=make_url(interlock_stack.database_url).port)
-            yield World(client, temporal, url, direct.render_as_string(hide_password=False))
+            world = World(client, temporal, url, direct.render_as_string(hide_password=False))
+            # Ids of gateway calls derive from it, and an earlier test's workflow may still be open.
+            world.sql("UPDATE installation SET id = gen_random_uuid()")
+            yield world
         assert audit.flaws(url) == {}
 
 
