@@ -34,6 +34,8 @@ T = TypeVar("T")
 
 # A shorter wait is spent inside the activity, because a timer costs eleven history events.
 _SHORT_WAIT = 3
+# By this many seconds into an attempt, a worker that lives has a lease on its run.
+_LEASED_BY = 3
 
 
 def take_over(run: RunTransaction, key: str, token: str) -> Attempt | None:
@@ -44,8 +46,17 @@ def take_over(run: RunTransaction, key: str, token: str) -> Attempt | None:
     if newer or (mine and mine.ending):
         raise RetryActivity("Superseded", "Another worker has taken over.")
     if mine is None:
+        _wait_for_a_lease(run, key)
         attempts.mark_lost(run, key)
     return mine
+
+
+def _wait_for_a_lease(run: RunTransaction, key: str) -> None:
+    """An overloaded Temporal may retry an activity that another worker has only just begun."""
+    for attempt in attempt_rows.load(run, key) if activity.info().attempt > 1 else ():
+        left = _LEASED_BY - (run.now - attempt.started_at).total_seconds()
+        if not attempt.ending and left > 0 and attempt.worker != attempts.worker_name():
+            raise RetryActivity("InFlight", "Another worker has just begun this attempt.", left)
 
 
 def decide(run: RunTransaction, key: str, policy: Policy) -> RetryDecision:

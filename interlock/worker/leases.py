@@ -31,7 +31,7 @@ class Leases:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._name = uuid.uuid4().hex
-        self._running: dict[object, tuple[str, float]] = {}
+        self._running: dict[object, tuple[str, float]] = {}  # the run, and since when
         self._renewing = False
 
     async def hold(self, work: Callable[[], Awaitable[T]]) -> T:
@@ -39,17 +39,19 @@ class Leases:
         info, transact = activity.info(), self._runtime.journal.transact
         if info.is_local:
             return await work()
-        while info.attempt > 1 and await transact(partial(leases.held, run_id=run_id()), 3):
+        held = partial(leases.held, run_id=run_id())
+        this = info.workflow_run_id, info.activity_id
+        while (info.attempt > 1 and await transact(held, 3)) or this in self._running:
             await asyncio.sleep(_POLL)
         task = asyncio.ensure_future(work())
-        self._running[task] = run_id(), time.monotonic()
+        self._running[this] = run_id(), time.monotonic()
         if not self._renewing:
             self._renewing = True
             self._runtime.in_background(self._renew())
         try:
             return await self._outlast_a_timeout(task)
         finally:
-            del self._running[task]
+            del self._running[this]
 
     async def _outlast_a_timeout(self, task: "asyncio.Future[T]") -> T:
         try:
@@ -84,7 +86,7 @@ class Leases:
                 now = time.monotonic()
                 slow = {id for id, began in self._running.values() if now - began > _RENEW}
                 # One that has ended goes at once, because its next attempt may be waiting.
-                if told - slow or (slow and now - told_at > _RENEW):
+                if told != slow or (slow and now - told_at > _RENEW):
                     change = partial(leases.renew, run_ids=[*slow]) if slow else leases.release
                     told, told_at = slow, now
                     with suppress(Unreachable):  # then it expires

@@ -1,12 +1,16 @@
 """One tenant's flood neither starves another tenant nor costs anyone an attempt."""
 
 import asyncio
+import uuid
+from contextlib import AsyncExitStack
 
 import pytest
 from temporalio import activity
 from temporalio.common import Priority
+from temporalio.exceptions import ApplicationError
 
 from interlock import ToolContext, tool
+from interlock.runs import attempts
 from interlock.testing import call
 from tests.support.payments import PAY, agent, paying
 from tests.support.world import until
@@ -113,4 +117,36 @@ async def test_calls_outlive_heartbeats_that_temporal_did_not_get(
         ledger.release.set()
         assert [await world.result(run) for run in runs] == ["ok", "ok"]
     assert (len(reads), len(ledger.requests)) == (1, 1)
+    assert world.sql("SELECT DISTINCT ending FROM attempts") == [("ok",)]
+
+
+@pytest.mark.parametrize("where", ["the same worker", "another worker"])
+async def test_a_retry_that_comes_before_the_lease_waits_too(
+    world, serve, ledger, monkeypatch, where
+):
+    async def pending():
+        [found] = (await world.handle(run).describe()).raw_description.pending_activities
+        return found
+
+    async def retried():
+        return (found := await pending()).attempt > 1 and found.HasField("last_started_time")
+
+    ledger.faults.append("hold")
+    payer, apart = agent([PAY, "ok"], paying(ledger.url, timeout=300)), where == "another worker"
+    if apart:
+        monkeypatch.setattr(attempts, "worker_name", lambda: uuid.uuid4().hex)
+    async with serve(payer, max_concurrent_activities=1 if apart else 9), AsyncExitStack() as more:
+        run = await world.start("agent", "go")
+        await until(lambda: ledger.requests)
+        if apart:
+            await more.enter_async_context(serve(payer))
+        handle = world.temporal.get_async_activity_handle(
+            workflow_id=run, run_id=None, activity_id=(await pending()).activity_id
+        )
+        await handle.fail(ApplicationError("as if it had timed out"))
+        await until(retried)
+        await asyncio.sleep(4)
+        ledger.release.set()
+        assert await world.result(run) == "ok"
+    assert len(ledger.requests) == 1
     assert world.sql("SELECT DISTINCT ending FROM attempts") == [("ok",)]
