@@ -72,6 +72,7 @@ soak: $(READY)
 	$(BIN)/python -m tests.soak.outage
 	$(BIN)/python -m tests.soak.recovery
 	$(BIN)/python -m tests.soak.pauses
+	$(BIN)/python -m tests.soak.chats
 
 # Adds the histories that are missing from tests/histories. It never replaces one.
 histories: $(READY)

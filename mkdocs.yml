@@ -52,8 +52,11 @@ nav:
           - how-to/models.md
           - how-to/local-model.md
           - how-to/typed-output.md
-          - how-to/conversations.md
           - how-to/attachments.md
+      - Users:
+          - how-to/conversations.md
+          - how-to/chat.md
+          - how-to/credentials.md
       - Agents that you already have:
           - how-to/gateway.md
           - how-to/frameworks.md
@@ -78,6 +81,7 @@ nav:
       - operate/telemetry.md
       - operate/stats.md
       - operate/audit.md
+      - operate/erase.md
       - operate/deployment.md
       - operate/upgrades.md
       - operate/scaling.md

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from interlock.agents.agent import Agent
+    from interlock.agents.customization import Customization
     from interlock.agents.failures.classification import classify_error
     from interlock.agents.failures.http import check_response
     from interlock.agents.gateway import Gateway
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
         IdInUse,
         InterlockError,
         Invalid,
+        NeedsAuthorization,
         NotFound,
         Refused,
         RunFailed,
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
         Unavailable,
         Unreachable,
     )
-    from interlock.guardrails.feedback import Ask, Denial, Hold, ask, deny, hold
+    from interlock.guardrails.feedback import Ask, Denial, Hold, ask, confirm, deny, hold
     from interlock.guardrails.grounding import Grounded, GroundedIn
     from interlock.masking.mask import Sensitive
     from interlock.masking.redaction import register_secret
@@ -47,6 +49,7 @@ __all__ = [
     "Attachment",
     "Budget",
     "Client",
+    "Customization",
     "DefinitionError",
     "Denial",
     "Gateway",
@@ -60,6 +63,7 @@ __all__ = [
     "JsonFormatter",
     "Limits",
     "MCPServer",
+    "NeedsAuthorization",
     "NotFound",
     "Pending",
     "Price",
@@ -80,6 +84,7 @@ __all__ = [
     "ask",
     "check_response",
     "classify_error",
+    "confirm",
     "deny",
     "hold",
     "register_secret",
@@ -93,6 +98,7 @@ _HOMES = {
     "Attachment": "contracts.attachments",
     "Budget": "core.budget",
     "Client": "client",
+    "Customization": "agents.customization",
     "Denial": "guardrails.feedback",
     "Gateway": "agents.gateway",
     "Grounded": "guardrails.grounding",
@@ -115,6 +121,7 @@ _HOMES = {
     "ask": "guardrails.feedback",
     "check_response": "agents.failures.http",
     "classify_error": "agents.failures.classification",
+    "confirm": "guardrails.feedback",
     "deny": "guardrails.feedback",
     "hold": "guardrails.feedback",
     "register_secret": "masking.redaction",

@@ -28,6 +28,21 @@ class Unavailable(Exception):
         )
 
 
+class NeedsAuthorization(Unavailable):
+    """Raise this to make a call wait until the run's user has signed in at `url`.
+
+    It is for an agent's `credentials` function, or for a tool that has certainly changed nothing.
+    """
+
+    def __init__(self, url: str) -> None:
+        # It becomes a link on the user's page, where another scheme could run code.
+        web = isinstance(url, str) and url.startswith(("https://", "http://"))
+        if not (web and url.isprintable() and len(url) <= 8000):
+            raise ValueError("NeedsAuthorization takes an http(s) URL of up to 8,000 characters.")
+        super().__init__("The user must sign in.")
+        self.url = url
+
+
 class InterlockError(Exception):
     """The base of Interlock's own errors. The message names the cause and the fix.
 

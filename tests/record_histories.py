@@ -14,7 +14,20 @@ from pydantic import BaseModel
 from temporalio.client import Client as Temporal
 from temporalio.client import WorkflowFailureError
 
-from interlock import Abandon, Gateway, Limits, Retry, ToolError, Unavailable, ask, deny, hold, tool
+from interlock import (
+    Abandon,
+    Gateway,
+    Limits,
+    NeedsAuthorization,
+    Retry,
+    ToolError,
+    Unavailable,
+    ask,
+    confirm,
+    deny,
+    hold,
+    tool,
+)
 from interlock.core.breaker import THRESHOLD
 from interlock.testing import answer, call
 from tests.support import backups
@@ -282,3 +295,32 @@ async def test_gateway_calls(world, serve, ledger):
         await save(world, run, "gateway-awaiting-approval", ended=False)
         await world.approvals.approve((await world.approvals.list())[0].id, by="recorder")
         await save(world, run, "gateway-approved")
+
+
+async def test_interrupts_and_a_sign_in(world, serve, ledger):
+    pay = paying(ledger.url)
+    pay.guard(lambda: confirm("Is this right?"))
+
+    def credentials(ctx):
+        if "Pay." not in ctx.messages:
+            raise NeedsAuthorization("https://id.example/authorize")
+
+    async def confirmed():
+        [asked] = await until(lambda: world.approvals.list(run_id=run))
+        await world.approvals.confirm(asked.id)
+
+    ledger.faults.append("delay")
+    async with serve(agent([PAY] * 3, pay, conversational=True, credentials=credentials)):
+        run = await world.start("agent", "go", id="interrupted", message_id="first")
+        await world.reaches(run, "awaiting_approval")
+        await world.send(run, "No, wait.", interrupt=True)
+        await confirmed()
+        await waits(world, run, "authorization")
+        await world.handle(run).signal("message", {"id": "m", "text": "Pay.", "interrupt": True})
+        await confirmed()
+        await until(ledger.holding.is_set)
+        await world.interrupt(run, by="recorder", wait=0.01)
+        ledger.release.set()
+        await world.reaches(run, "awaiting_input")
+        await world.close(run)
+        await save(world, run)

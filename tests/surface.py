@@ -55,6 +55,7 @@ MODULES = (
     "interlock.testing",
     "interlock.embedded",
     "interlock.adapters",
+    "interlock.chat",
 )
 ADAPTERS = [
     f"interlock.adapters.{framework}.gateway_tools"

@@ -23,7 +23,7 @@ from interlock.core.interruptions import Park, RetryActivity
 from interlock.core.policy import seconds
 from interlock.errors import Invalid, NoSuchRun, Refused
 from interlock.guardrails.frozen_arguments import load_arguments
-from interlock.journal.stores import gateway_call_rows, registry
+from interlock.journal.stores import gateway_call_rows, message_rows, registry
 from interlock.journal.tables import Connection
 from interlock.journal.transaction import RunTransaction
 from interlock.masking.redaction import redact
@@ -165,8 +165,11 @@ def _begin(
             if input.files and (refusal := attachments.take(run, input.files)):
                 raise Invalid(f"Invalid input for the agent {agent.name}: {refusal}.")
             run.add_entry(Role.FEEDBACK if start.parent else Role.USER, dumps(clean(prompt)))
-        # Text cannot be masked while it is streamed, and a run may inherit a mask.
-        config = {"searchable": runtime.searchable, "stream": agent.stream and not run.mask.stored}
+            if start.message_id:
+                message_rows.add(
+                    run, id=start.message_id, seq=0, closes=False, text=prompt, taken_at_position=0
+                )
+        config = {"searchable": runtime.searchable}
         started = Outcome(
             trigger=Trigger.STARTED,
             config=agent.config.model_copy(update=config | origin.config),

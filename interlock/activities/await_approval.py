@@ -28,7 +28,8 @@ async def await_approval(runtime: Runtime, expected: ExpectedPosition) -> Activi
     run, waiting = found
     wait = min(approval.expires_at - run.now for approval in waiting).total_seconds()
     for approval in waiting:
-        if runtime.approval_webhook is None or approval.notified_at:
+        only_the_user = votes.confirmations(approval.questions) == approval.questions
+        if runtime.approval_webhook is None or approval.notified_at or only_the_user:
             continue
         text, data = _request(
             run, approval, await requester.name(runtime, run), runtime.console_url

@@ -11,6 +11,7 @@ from interlock.contracts.machine import Outcome, Reason, Trigger
 from interlock.contracts.payloads import ActivityResult, Child, ExpectedPosition
 from interlock.core.attempts import (
     ABANDONED,
+    SIGN_IN,
     Attempt,
     AttemptError,
     AttemptStatus,
@@ -32,6 +33,7 @@ from interlock.runs import (
     open_attempts,
     pending,
     retries,
+    sign_in,
     sub_agents,
     transitions,
     waits,
@@ -136,20 +138,41 @@ async def _attempt(
     held = partial(_of_another_version, prepared=prepared, version=version, token=token)
     if not version.exact and (stopped := await runtime.update_at(expected, held)):
         return stopped
-    inputs = HookInputs(dict(version.values or {}), run, prepared.history)
+    inputs = HookInputs(dict(version.values or {}), run, prepared.history, prepared.agent, tool)
     if run.state.config.undo_of:
         inputs = await hook_inputs.of_undo(runtime, prepared)
+    # Before the intent, so that no write is in doubt while its credentials are fetched.
+    inputs = await inputs.with_access(runtime, prepared.call)
+    with inputs.access.hidden():
+        return await _send(runtime, expected, prepared, token, inputs)
+
+
+async def _send(
+    runtime: Runtime,
+    expected: ExpectedPosition,
+    prepared: PreparedCall,
+    token: str,
+    inputs: HookInputs,
+) -> _Progress:
+    run, tool, no_access = prepared.run, prepared.tool, inputs.access.failure
+    if no_access and SIGN_IN in no_access.error:
+        prepared = replace(prepared, signed_out=True)
     progress: _Progress | Send = await _record_intent(runtime, expected, prepared, token)
     if isinstance(progress, Send):
         attempt, prepared = progress.attempt, _under(prepared, progress.attempt)
         values = inputs.for_attempt(runtime, prepared.call, attempt.number)
         with during_attempt(run, attempt):
-            sending = tool_calls.send(runtime, expected, prepared, token, values)
+            sending = (
+                tool_calls.save(runtime, prepared, token, no_access)
+                if no_access
+                else tool_calls.send(runtime, expected, prepared, token, values)
+            )
             writes = prepared.call.writes
             progress = await (tool_calls.uninterrupted(sending) if writes else sending)
     if isinstance(progress, Done) and (progress.unknown or progress.poll) and tool.reconciler:
         values, slot = inputs.for_attempt(runtime, prepared.call), prepared.call.slot
-        return await reconcile(runtime, expected, tool, prepared.policy, slot, values) or Done()
+        asking = reconcile(runtime, expected, tool, prepared.policy, slot, values, no_access)
+        return await asking or Done()
     return progress
 
 
@@ -214,6 +237,8 @@ def _end(
     run: RunTransaction, batch: list[PreparedCall], progress: list[_Progress]
 ) -> ActivityResult | RetryActivity:
     """Decided afresh from the journal, where a late outcome may have arrived meanwhile."""
+    if obeyed := transitions.follow_interrupt(run):
+        return obeyed
     calls, limits = [run.calls()[each.call.slot] for each in batch], batch[0].agent.limits
     if recheck := next((each for each in progress if isinstance(each, Recheck)), None):
         going_round = run.loaded.phase_at - run.loaded.progress_at
@@ -225,6 +250,8 @@ def _end(
             "retry the run."
         )
         return transitions.park(run, Reason.BLOCKED, DeadLetterDetails(detail, calls[0]))
+    for call in calls:
+        sign_in.expire(run, call, limits)
     failed = [
         (call, each.policy, made, retries.decide(run, key_of(call), each.policy))
         for each, call, made in zip(batch, calls, progress, strict=True)
@@ -241,6 +268,8 @@ def _end(
             return retries.wait(run, made, limits, policy, call)
         if isinstance(made, ActivityResult) and decision is RetryDecision.UNKNOWN:
             return made
+        if decision is RetryDecision.SEND and (since := sign_in.asked_at(run, call)):
+            return sign_in.wait(run, call, since, limits)
         if decision in (RetryDecision.SEND, RetryDecision.BACK_OFF, RetryDecision.BUSY):
             return retries.retry(run, key_of(call))
     for call, policy, _, decision in failed:

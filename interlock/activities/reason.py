@@ -11,6 +11,7 @@ from pydantic_ai.models import Model
 from temporalio import activity
 
 from interlock.agents.agent import Agent
+from interlock.agents.customization import customized
 from interlock.agents.failures import attempt_errors
 from interlock.agents.hooks import Overran, invoke
 from interlock.agents.models import files, pricing, request
@@ -61,9 +62,9 @@ class _Request:
 
 
 async def reason(runtime: Runtime, expected: ExpectedPosition) -> ActivityResult:
-    token, instructions = uuid.uuid4().hex, await _instructions(runtime, expected)
+    token, prepared = uuid.uuid4().hex, await _prepare(runtime, expected)
     asking = await retries.through_short_waits(
-        lambda: runtime.update_at(expected, lambda run: _begin(runtime, run, token, instructions))
+        lambda: runtime.update_at(expected, lambda run: _begin(runtime, run, token, prepared))
     )
     if isinstance(asking, Wait):
         delay = asking
@@ -90,15 +91,16 @@ async def reason(runtime: Runtime, expected: ExpectedPosition) -> ActivityResult
     )
 
 
-async def _instructions(runtime: Runtime, expected: ExpectedPosition) -> str | None:
-    """Call the function that builds them, if there is one. A budget needs their size."""
-    if all(isinstance(agent.instructions, str) for agent in runtime.agents.values()):
+async def _prepare(runtime: Runtime, expected: ExpectedPosition) -> tuple[Agent, str] | None:
+    """The agent and its instructions, if the user's code has a say in them."""
+    if all(isinstance(x.instructions, str) and not x.customize for x in runtime.agents.values()):
         return None
     run, agent, history = await runtime.read_at(
         expected, lambda run: (run, runtime.agent(run), runtime.histories.of(run))
     )
+    agent = await customized(agent, run.principal)
     if isinstance(agent.instructions, str):
-        return None
+        return agent, agent.instructions
     try:
         ctx = runtime.context(run, history)
         built = await agent.instructions({"ctx": ctx}, seconds(agent.limits.hook_timeout))
@@ -107,14 +109,14 @@ async def _instructions(runtime: Runtime, expected: ExpectedPosition) -> str | N
     except Exception as error:
         detail = "The function that builds the instructions failed. Fix it, then retry the run."
         raise Park(Reason.HOOK_FAILED, detail, error=attempt_errors.describe(error)) from None
-    return built
+    return agent, built
 
 
 def _begin(
-    runtime: Runtime, run: RunTransaction, token: str, built: str | None
+    runtime: Runtime, run: RunTransaction, token: str, prepared: tuple[Agent, str] | None
 ) -> _Request | Wait | ActivityResult | RetryActivity:
     agent, key = runtime.agent(run), model_key(run)
-    instructions = agent.instructions if isinstance(agent.instructions, str) else built or ""
+    agent, instructions = prepared or (agent, str(agent.instructions))
     history, declared = runtime.histories.of(run), runtime.budgets(run)
     routes = runtime.routes[agent.name]
     if mine := retries.take_over(run, key, token):
@@ -146,6 +148,7 @@ def _begin(
 def _candidates(run: RunTransaction, agent: Agent, key: str) -> list[str]:
     """The models that may be asked now. One's backoff does not hold up another."""
     mine = [a for a in attempt_rows.load(run, key) if a.generation == run.state.generation]
+    mine = [a for a in mine if a.ending is not AttemptStatus.OK]  # replies that came too late
     unhurried = [replace(attempt, retry_at=None) for attempt in mine]
     if plan(agent.policy, unhurried, run.state.generation, run.now) is not RetryDecision.SEND:
         return []

@@ -1,7 +1,7 @@
 """`Agent`: a model, its tools and its limits. It is data; one fixed workflow runs every agent."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Unpack, cast, overload
 
@@ -41,6 +41,15 @@ if TYPE_CHECKING:
     from pydantic_ai.settings import ModelSettings
 
 
+@dataclass(frozen=True)
+class Choice:
+    """What `customize` has chosen among an agent's parts. The default is all of them."""
+
+    models: tuple[int, ...] = ()  # their places
+    tools: frozenset[str] | None = None
+    servers: Mapping[Any, Any] = field(default_factory=dict)
+
+
 class Agent:
     """A model, the tools that it may call, and the limits of its runs.
 
@@ -73,9 +82,14 @@ class Agent:
         release: Your name for this deploy, such as a git commit, which the journal records with
             each verdict. The default is the setting `INTERLOCK_RELEASE`.
         undo_on_failure: Whether the writes of a run that fails or is aborted are undone.
+        credentials: A function that returns the credentials of a run's user, which a tool gets as
+            `ctx.credentials`. It may take `ctx` and `tool` (the name), is called before each
+            attempt, and may raise `NeedsAuthorization`. What it returns is never stored.
+        customize: A function that takes a run's principal, and returns a `Customization` or `None`.
     """
 
     _kind = "Agent"
+    choice = Choice()
 
     def __init__(
         self,
@@ -100,12 +114,14 @@ class Agent:
         deps: Callable[[], Any] | None = None,
         release: str | None = None,
         undo_on_failure: bool = False,
+        credentials: Callable[..., Any] | None = None,
+        customize: Callable[[Principal], Any] | None = None,
     ) -> None:
         self.name = name
         self.release = release
         self._made_in = app_source.callers()
         self.origin = self  # what tests serve are copies
-        self.stands_for: Agent | None = None  # of the copy that serves an undo
+        self.stands_for: Agent | None = None  # of a copy that serves an undo or one principal
         self.undo_on_failure = undo_on_failure
         self.model = model
         self.fallbacks = fallbacks
@@ -121,6 +137,7 @@ class Agent:
         self.local = local
         self.stream = stream
         self.deps = deps
+        self.customize = customize
         self.typed_output = output_type is not str
         retry = Retry() if retry is None else retry
         self._given = {"retry": retry, "timeout": timeout}
@@ -133,6 +150,11 @@ class Agent:
                 instructions
                 if isinstance(instructions, str)
                 else Hook.of(instructions, ["ctx"], "instructions")
+            )
+            self.credentials = (
+                None
+                if credentials is None
+                else Hook.of(credentials, ["ctx", "tool"], "credentials")
             )
             self.input = TypeAdapter[Any](input_type)
             self.input.rebuild()  # SDKs defer the building of their models
@@ -147,10 +169,6 @@ class Agent:
             )
             self.output_schema = unmarked(self.output_arguments.json_schema())
             self._check_grounds()
-            if stream and self._marked:
-                raise DefinitionError(
-                    "text cannot be masked while it is streamed. Remove stream, or Sensitive."
-                )
         except DefinitionError as error:
             raise DefinitionError(f"{self._kind} `{name}`: {error}") from None
         except PydanticUserError as error:
@@ -158,7 +176,7 @@ class Agent:
                 f"Agent `{name}`: input_type and output_type must be types that pydantic can turn "
                 f"into JSON. {error.message.splitlines()[0]}"
             ) from None
-        self.model_name = _name(model)
+        self.model_name = name_of_model(model)
         self.policy = Policy(
             dependency=f"model:{self.model_name}",
             effect="read",
@@ -252,10 +270,10 @@ class Agent:
         """Of each of its models. Two of one name still have a breaker each."""
         found: list[Policy] = []
         for place, model in enumerate(self.models, 1):
-            name = f"model:{_name(model)}"
+            name = f"model:{name_of_model(model)}"
             taken = any(policy.dependency == name for policy in found)
             found.append(replace(self.policy, dependency=f"{name}#{place}" if taken else name))
-        return found
+        return [found[place] for place in self.choice.models] or found
 
     @cached_property
     def sensitive(self) -> Paths:
@@ -291,7 +309,7 @@ class Agent:
     def description(self) -> dict[str, Any]:
         """What its version is a digest of. Nothing in it comes from Interlock's own code."""
         tools = [tool for tool in self.tools.values() if tool.name != READ_TOOL]
-        models = [(_name(m), getattr(m, "settings", None)) for m in self.models]
+        models = [(name_of_model(m), getattr(m, "settings", None)) for m in self.models]
         parts = {
             "models": [{"name": name, "settings": settings} for name, settings in models],
             "model_settings": self.model_settings,
@@ -302,6 +320,8 @@ class Agent:
             "guards": self.guards,
             "verify": self.verifiers or None,
             "undo_on_failure": self.undo_on_failure or None,
+            "credentials": self.credentials,
+            "customize": self.customize,
             "tools": {tool.name: versions.of_tool(tool) for tool in tools},
             "sub_agents": {name: each.version for name, each in self.sub_agents.items()},
         }
@@ -324,6 +344,7 @@ class Agent:
             tool
             for tool in self.tools.values()
             if tool.scopes <= set(principal.scopes) and (excerpted or tool.name != READ_TOOL)
+            if self.choice.tools is None or tool.name in self.choice.tools
         ]
 
     def _check(self, retry: Retry, timeout: Duration) -> None:
@@ -350,6 +371,8 @@ class Agent:
             )
         if self.deps is not None and not callable(self.deps):
             raise DefinitionError("deps must be a function that each worker calls once.")
+        if self.customize is not None and not callable(self.customize):
+            raise DefinitionError("customize must be a function that takes a principal.")
         for kind, budget in self.budgets.items():
             if not isinstance(budget, Budget):
                 raise DefinitionError(f"{kind} must be a Budget, as in Budget(tokens=100_000).")
@@ -374,7 +397,7 @@ def _of_output(function: Callable[..., Any], role: str) -> Hook:
     return Hook.of(function, ("ctx", "output"), role)
 
 
-def _name(model: "Model | str") -> str:
+def name_of_model(model: "Model | str") -> str:
     return model if isinstance(model, str) else model.model_id
 
 

@@ -10,7 +10,7 @@ from interlock.agents.agent import Agent
 from interlock.agents.failures.attempt_errors import summary
 from interlock.agents.tools.sources import Listed
 from interlock.errors import InterlockError
-from interlock.masking.redaction import register_if_secret
+from interlock.masking.redaction import register_settings
 
 _TIMEOUT = 60  # a server may have to be fetched first
 
@@ -18,8 +18,7 @@ _TIMEOUT = 60  # a server may have to be fetched first
 async def list_tools(stack: AsyncExitStack, agent: Agent, deps: Any, model: Any) -> None:
     listed = [tool for tool in agent.tools.values() if isinstance(tool, Listed)]
     for source in dict.fromkeys(tool.source for tool in listed):
-        for name, value in source.settings.items():
-            register_if_secret(name, value)
+        register_settings(source.settings)
         try:
             await stack.enter_async_context(source.opened(deps, model))
             async with asyncio.timeout(_TIMEOUT):

@@ -29,6 +29,7 @@ class Gateway(Agent):
         max_open_calls: How many calls of one principal may be unfinished. Any more are refused.
         deps: A function that each worker calls once. Tools and hooks get its result as `ctx.deps`.
         release: Your name for this deploy, which the journal records with each verdict.
+        credentials: A function that returns the caller's credentials, as for an `Agent`.
     """
 
     _kind = "Gateway"
@@ -42,9 +43,17 @@ class Gateway(Agent):
         max_open_calls: int = MAX_OPEN_CALLS,
         deps: Callable[[], Any] | None = None,
         release: str | None = None,
+        credentials: Callable[..., Any] | None = None,
     ) -> None:
         super().__init__(
-            name, model="", tools=tools, input_type=None, limits=limits, deps=deps, release=release
+            name,
+            model="",
+            tools=tools,
+            input_type=None,
+            limits=limits,
+            deps=deps,
+            release=release,
+            credentials=credentials,
         )
         if not self.tools:
             raise DefinitionError(f"Gateway `{name}` has no tools. Give it some: tools=[refund].")

@@ -46,7 +46,7 @@ def undo_name(root: str, agent: str, tool: str) -> str:
 def undoing(agent: Agent) -> Agent:
     """It keeps the agent's name, limits and version. Guards judge what a model proposes."""
     twin = copy.copy(agent)
-    twin.stands_for, twin.guards, twin.tools = agent, [], {}
+    twin.stands_for, twin.guards, twin.tools, twin.customize = agent, [], {}, None
     for each in _family(agent):
         for tool in each.tools.values():
             if tool.undoer:

@@ -29,6 +29,7 @@ class AuditReport(BaseModel):
     runs: int = 0  # how many runs were checked
     events: int = 0  # how many events were checked
     pruned: int = 0  # how many runs were pruned, so that their events could not be checked
+    erased: int = 0  # how many runs were erased, which left only the event that says so
     # How many other runs Temporal has no history of. They were checked only against the journal's
     # own hashes.
     forgotten: int = 0
@@ -128,7 +129,7 @@ class Verifier:
                 )
         if run.pruned_events and run.ended_at is None:
             found["premature"] = "It was pruned although it has not ended."
-        elif run.pruned_events and self._retention is not None:
+        elif run.pruned_events and self._retention is not None and not run.erased_at:
             ended_at = max(run.ended_at, anchored.moved_at or run.ended_at)
             if run.now - ended_at < self._retention:
                 found["premature"] = (
@@ -140,7 +141,9 @@ class Verifier:
         report = self._report
         report.runs += 1
         report.events += events
-        if run.pruned_events:
+        if run.erased_at:
+            report.erased += 1
+        elif run.pruned_events:
             report.pruned += 1
         elif not anchored.remembered:
             report.forgotten += 1

@@ -58,6 +58,7 @@ for command in (
     watch.watch,
     serve.serve,
     audit.prune,
+    audit.erase,
 ):
     app.command()(command)
 app.add_typer(runs.app, name="runs")

@@ -6,7 +6,7 @@ import typer
 
 from interlock.cli import outcomes, output
 from interlock.cli.given import read_json
-from interlock.cli.shared import AgentFilter, By, Json, Why, with_client
+from interlock.cli.shared import AgentFilter, By, Json, PrincipalId, Tenant, Why, with_client
 
 if TYPE_CHECKING:
     from interlock.client import Approval, Client, Need, Vote
@@ -142,6 +142,36 @@ def deny(
     async def work(client: "Client") -> None:
         await client.approvals.deny(id, by=by, roles=roles or (), why=why)
         await _report(client, id, "denied", [], as_json)
+
+    with_client(work)
+
+
+@app.command()
+def confirm(
+    id: Id, principal: PrincipalId = "", tenant: Tenant = "", as_json: Json = False
+) -> None:
+    """Confirm a call for the run's own user, whom --principal and --tenant must name."""
+
+    async def work(client: "Client") -> None:
+        await client.approvals.confirm(id, principal={"id": principal, "tenant": tenant})
+        await _report(client, id, "confirmed", (await client.approvals.show(id)).needs, as_json)
+
+    with_client(work)
+
+
+@app.command()
+def decline(
+    id: Id,
+    principal: PrincipalId = "",
+    tenant: Tenant = "",
+    why: Annotated[str, typer.Option(help="The user's reason, which the model is told.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Decline a call for the run's own user, whom --principal and --tenant must name."""
+
+    async def work(client: "Client") -> None:
+        await client.approvals.decline(id, principal={"id": principal, "tenant": tenant}, why=why)
+        await _report(client, id, "declined", [], as_json)
 
     with_client(work)
 

@@ -1,4 +1,4 @@
-"""`interlock audit` and `interlock prune`."""
+"""`interlock audit`, `interlock prune` and `interlock erase`."""
 
 import csv
 import json
@@ -13,11 +13,11 @@ import typer
 
 from interlock.cli import output
 from interlock.cli.given import read_period
-from interlock.cli.shared import AgentFilter, Json, TenantFilter, with_client
+from interlock.cli.shared import AgentFilter, By, Json, TenantFilter, Why, with_client
 from interlock.errors import Refused
 
 if TYPE_CHECKING:
-    from interlock.client import AuditReport, Client
+    from interlock.client import AuditReport, Client, Erased
 
 app = typer.Typer(help="Check and export the audit trail.", no_args_is_help=True)
 
@@ -147,6 +147,64 @@ def prune(
         )
 
 
+def erase(
+    principal: Annotated[
+        str | None, typer.Option(metavar="ID", help="Erase all runs of the principal with this id.")
+    ] = None,
+    run: Annotated[str | None, typer.Option(help="Erase this run.")] = None,
+    tenant: Annotated[
+        str | None, typer.Option(help="The principal's tenant, if several tenants have the id.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Erase without asking first.")] = False,
+    by: By = None,
+    why: Why = "",
+    as_json: Json = False,
+) -> None:
+    """Remove what a principal or a run said and did, from the journal and from Temporal.
+
+    It first shows what it will remove, and asks. With no terminal to ask on and no --yes, it
+    removes nothing and exits with 1.
+    """
+
+    def act(dry_run: bool) -> "Erased":
+        subject: dict[str, Any] = {"principal": principal, "run_id": run, "tenant": tenant}
+        return with_client(lambda client: client.erase(**subject, by=by, why=why, dry_run=dry_run))
+
+    due = act(dry_run=True)
+    if not (due.runs or due.sessions or due.attachments or due.charges):
+        return _print_erased(due, as_json, done=False)
+    if not (as_json and yes):
+        _print_erased(due, as_json, done=False)
+    if not (yes or (sys.stdin.isatty() and not as_json and typer.confirm("Erase all of this?"))):
+        raise Refused("Nothing was erased. To erase without being asked, add --yes.")
+    _print_erased(act(dry_run=False), as_json, done=True)
+
+
+def _print_erased(erased: "Erased", as_json: bool, done: bool) -> None:
+    counts = {
+        "run": len(erased.runs),
+        "message": erased.messages,
+        "event": erased.events,
+        "attachment": erased.attachments,
+        "dead letter": erased.dead_letters,
+        "session": erased.sessions,
+        "quota charge": erased.charges,
+    }
+    listed = ", ".join(_count(number, noun) for noun, number in counts.items() if number)
+    if as_json:
+        output.print_json(erased.model_dump(mode="json") | {"dry_run": not done})
+    elif not listed:
+        output.say("There is nothing to erase.")
+    elif done:
+        output.say(f"Erased {listed}.")
+    else:
+        output.print_table(("RUN",), [(id,) for id in erased.runs])
+        output.say(f"This will erase {listed}. It cannot be undone.")
+        if erased.claims_kept:
+            kept = _count(erased.claims_kept, "write")
+            output.say(f"The `once_per` identity of {kept} stays, to prevent a repeat.")
+
+
 def _print_verification(report: "AuditReport") -> None:
     if report.findings:
         rows = [(each.run_id, each.kind, each.message) for each in report.findings]
@@ -167,6 +225,8 @@ def _print_verification(report: "AuditReport") -> None:
             f"{_count(report.unwitnessed, 'event')} came after the last hash that Temporal "
             "recorded, and could only be checked against the journal's own hashes."
         )
+    if report.erased:
+        output.say(f"Of {_count(report.erased, 'erased run')}, only the erasure could be checked.")
     if report.pruned:
         output.say(
             f"The events of {_count(report.pruned, 'pruned run')} were deleted, and could not be "

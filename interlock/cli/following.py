@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from collections.abc import Iterator
 from contextlib import aclosing, suppress
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +13,7 @@ from interlock.cli import output, standing
 from interlock.errors import InterlockError, Refused
 
 if TYPE_CHECKING:
-    from interlock.client import Client, RunInfo
+    from interlock.client import Approval, Client, RunInfo
 
 Wait = Annotated[bool, typer.Option(help="Wait for the answer and print it.")]
 
@@ -116,12 +117,31 @@ async def _obstacles(client: "Client", run_id: str) -> list[str]:
                     f"To give the result by hand: {standing.how_to_complete(each)}"
                     for each in pending
                 ),
+                *await _where_to_sign_in(client, run_id, info),
                 "Ctrl-C leaves the run going.",
             ]
         if info.reason and info.parent:
             return [f"A sub-agent is parked as {info.reason}. See: interlock dlq show {info.id}"]
         waiting = await client.approvals.list(run_id=info.id)
-        return [
-            f"{each.tool} needs approval: interlock approvals approve {each.id}" for each in waiting
-        ]
+        return [line for each in waiting for line in _how_to_answer(each)]
     return []
+
+
+async def _where_to_sign_in(client: "Client", run_id: str, waiting: "RunInfo") -> list[str]:
+    if not (waiting.waiting and waiting.waiting.kind == "authorization"):
+        return []
+    parts = (part for message in await client.messages(run_id) for part in message.parts)
+    return [f"Sign in at {x.sign_in_url}" for x in parts if x.kind == "call" and x.sign_in_url]
+
+
+def _how_to_answer(approval: "Approval") -> Iterator[str]:
+    from interlock.contracts.votes import USER
+
+    who = approval.principal
+    user = [f"--principal={who.id}"] * bool(who.id) + [f"--tenant={who.tenant}"] * bool(who.tenant)
+    for confirms in {need.role == USER for need in approval.needs}:
+        if confirms:
+            command = output.command("approvals confirm", approval.id, *user)
+            yield f"{approval.tool} needs its user's confirmation: {command}"
+        else:
+            yield f"{approval.tool} needs approval: interlock approvals approve {approval.id}"

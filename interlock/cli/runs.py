@@ -133,7 +133,8 @@ async def _show(client: "Client", run_id: str, everything: bool, full: bool, as_
             "undoes": info.undo_of,
             "parent": info.parent,
             "waits for": standing.sub_agents(info),
-            "pruned": info.pruned_at and output.when(info.pruned_at),
+            "erased" if info.erased_at else "pruned": info.pruned_at
+            and output.when(info.pruned_at),
             "principal": info.principal.wire(),
             "started": output.when(info.created_at),
             "tokens": f"{info.input_tokens} in, {info.output_tokens} out",
@@ -154,6 +155,8 @@ async def _show(client: "Client", run_id: str, everything: bool, full: bool, as_
 
 
 app.command()(sending.send)
+app.command()(sending.interrupt)
+app.command()(sending.messages)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""`interlock run` and `interlock runs send`."""
+"""`interlock run`, and the commands that talk to a conversation."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +8,7 @@ import typer
 from interlock.cli import output
 from interlock.cli.following import Wait, follow, need_worker, print_answer
 from interlock.cli.given import Attach, File, read_input, read_text, with_files
-from interlock.cli.shared import Json, PrincipalId, RunId, Scopes, Tenant, with_client
+from interlock.cli.shared import By, Json, PrincipalId, RunId, Scopes, Tenant, with_client
 from interlock.errors import Refused
 
 if TYPE_CHECKING:
@@ -65,6 +65,9 @@ def send(
     id: Annotated[
         str | None, typer.Option(help="The message's id. The same id is never taken twice.")
     ] = None,
+    interrupt: Annotated[
+        bool, typer.Option("--interrupt", help="First withdraw the calls that have not begun.")
+    ] = False,
     wait: Wait = True,
     as_json: Json = False,
 ) -> None:
@@ -72,10 +75,42 @@ def send(
     message = with_files(text, attach or [])
 
     async def work(client: "Client") -> None:
-        await client.send(run_id, message, id=id)
+        await client.send(run_id, message, id=id, interrupt=interrupt)
         if wait:
             await print_answer(client, run_id, as_json)
         elif as_json:
             output.print_json(await client.show(run_id))
 
     with_client(work)
+
+
+def interrupt(run_id: RunId, by: By = None, as_json: Json = False) -> None:
+    """Stop a conversation's turn, as its user's stop button does.
+
+    Calls that have not begun are withdrawn, and the writes that had begun are listed.
+    """
+    begun = with_client(lambda client: client.interrupt(run_id, by=by))
+    if as_json:
+        return output.print_json({"run_id": run_id, "action": "interrupt", "in_flight": begun})
+    if not begun:
+        return output.print_done(run_id, "interrupt", "No write was in flight.", as_json)
+    output.print_done(run_id, "interrupt", "These writes had begun:", as_json)
+    output.print_table(("Run", "Tool", "Status"), [(x.run_id, x.tool, x.status) for x in begun])
+
+
+def messages(run_id: RunId, as_json: Json = False) -> None:
+    """Print a conversation as its user saw it."""
+    found = with_client(lambda client: client.messages(run_id))
+    if as_json:
+        return output.print_json(found)
+    for message in found:
+        lines = [
+            part.text
+            if part.kind == "text"
+            else f"[file {part.file}]"
+            if part.kind == "file"
+            else f"[{part.tool} {output.one_line(part.arguments)}: {part.status}]"
+            for part in message.parts
+        ]
+        for line in lines + [f"[{message.status}]"] * (message.status not in (None, "done")):
+            output.say((f"{message.role:<11}", "dim"), output.one_line(line))

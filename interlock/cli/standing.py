@@ -13,6 +13,7 @@ WAITS = {
     "pause": "paused",
     "result": "waiting for a result",
     "write": "waiting for a write",
+    "authorization": "waiting for its user to sign in",
 }
 
 

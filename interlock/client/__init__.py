@@ -6,10 +6,19 @@ from interlock.audit.verify import AuditReport
 from interlock.client.client import Client
 from interlock.client.replay import Replayed
 from interlock.client.status import Status
+from interlock.contracts.conversation import (
+    CallPart,
+    ChatMessage,
+    Confirmation,
+    FilePart,
+    Frame,
+    TextPart,
+)
 from interlock.contracts.gateway import Answer, Feedback, GatewayTool
 from interlock.contracts.pauses import Pause, Paused, Resumed, WriteInFlight
 from interlock.contracts.pending import Delivered
 from interlock.core.checks import Check
+from interlock.journal.erase import Erased
 from interlock.journal.prune import Pruned
 from interlock.journal.queries.approvals import Approval, Need, Vote
 from interlock.journal.queries.effects import RecordedWrite
@@ -41,19 +50,25 @@ __all__ = [
     "Approval",
     "AuditReport",
     "Backtest",
+    "CallPart",
     "CancelRequest",
     "CauseCount",
     "Change",
+    "ChatMessage",
     "Check",
     "Chunk",
     "Client",
     "Comparison",
+    "Confirmation",
     "DeadLetter",
     "Delivered",
     "EarlierDecision",
+    "Erased",
     "Event",
     "Feedback",
+    "FilePart",
     "Finding",
+    "Frame",
     "GatewayTool",
     "LetterOutcome",
     "Need",
@@ -72,6 +87,7 @@ __all__ = [
     "StatsReport",
     "Status",
     "SubAgentRun",
+    "TextPart",
     "Unserved",
     "Update",
     "Vote",

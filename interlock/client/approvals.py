@@ -6,7 +6,7 @@ from typing import Any
 
 from interlock.client import deciding
 from interlock.client.connection import Connection
-from interlock.client.given import as_json, who
+from interlock.client.given import Who, as_json, as_principal, who
 from interlock.client.outcomes import once_still
 from interlock.contracts import votes
 from interlock.contracts.folding import is_blank
@@ -77,6 +77,19 @@ class Approvals:
         """Stop the call for the rest of its run, whoever voted for it. The model is told `why`."""
         await self._decide(id, partial(approvals.deny, id=id, person=_person(by, why, roles)))
 
+    async def confirm(self, id: str, *, principal: Who = None) -> None:
+        """Say that the run's own user has confirmed the call, as a guard's `confirm` asked.
+
+        It raises `NotFound` unless `principal` has the id and the tenant of the run's principal.
+        """
+        user = partial(approvals.user, id=id, principal=as_principal(principal), why="")
+        await self._decide(id, lambda run: approvals.approve(run, id, user(run), {}))
+
+    async def decline(self, id: str, *, principal: Who = None, why: str = "") -> None:
+        """Say that the run's own user has declined the call. The model is told `why`."""
+        user = partial(approvals.user, id=id, principal=as_principal(principal), why=why)
+        await self._decide(id, lambda run: approvals.deny(run, id, user(run)))
+
     async def outcome(self, id: str, *, wait: Duration = 5) -> ActionOutcome:
         """Return what became of the call, after waiting up to `wait` for it to run or stop."""
 
@@ -110,6 +123,8 @@ class Approvals:
         limit: int | None = None,
     ) -> list[Approval]:
         """List the approvals that wait, oldest first.
+
+        One that only asks a user to confirm is listed only if you give its `run_id`.
 
         With `decided`, list those that were decided, latest first. With `earlier`, each also has
         its run's earlier decisions and writes. For the next page, give the last id as `after`.

@@ -6,19 +6,17 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from pydantic import ValidationError
-
 from interlock.client.connection import Connection
-from interlock.client.given import Who, as_result, check_files
+from interlock.client.given import Who, as_principal, as_result, check_files
 from interlock.contracts.attachments import Attachment, AttachmentInfo, gathering
 from interlock.contracts.payloads import Principal
-from interlock.errors import Invalid, NotFound
+from interlock.errors import NotFound
 from interlock.journal import run_rows
 from interlock.journal.database import NoJournal
 from interlock.journal.stores import attachment_rows
 from interlock.journal.tables import Connection as Database
 from interlock.masking.mask import Mask
-from interlock.text import clip, in_words, problems
+from interlock.text import clip
 
 _JOURNAL_PATIENCE = 15  # seconds, for a worker that is starting to make or migrate it
 # No principal can have this id, so no run's input can take what was uploaded under it.
@@ -40,11 +38,7 @@ class Attachments:
 
         The run must be started with the same `principal`, and within a week.
         """
-        try:
-            by = Principal.model_validate(principal or {})
-        except ValidationError as error:
-            raise Invalid(f"The principal is invalid. {in_words(problems(error))}.") from None
-        await upload(self._connection, [file], by)
+        await upload(self._connection, [file], as_principal(principal))
         return file.info
 
     async def get(self, run_id: str, digest: str, *, masked: bool = False) -> Attachment:

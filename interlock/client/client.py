@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import uuid
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
 from datetime import UTC, datetime
@@ -12,39 +11,44 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import ValidationError
 from temporalio.client import Client as Temporal
 
-from interlock.client import cancelling, gateways, pausing, status, undoing
+from interlock.client import cancelling, conversations, erasing, gateways, pausing, status, undoing
 from interlock.client.approvals import Approvals
 from interlock.client.attachments import Attachments
 from interlock.client.audit import Audit
 from interlock.client.calls import Calls
 from interlock.client.connection import Connection
+from interlock.client.conversations import WRITES_END_IN
 from interlock.client.dlq import DeadLetters
 from interlock.client.effects import Effects
 from interlock.client.feeds import Feeds
-from interlock.client.given import Who, as_message, as_period, who
+from interlock.client.given import Who, as_period, who
 from interlock.client.outcomes import once_still
 from interlock.client.replay import Replayed, replay_live
 from interlock.client.starting import begin, start_of
 from interlock.client.stats import Stats
 from interlock.client.status import Status
+from interlock.client.turns import Turns
 from interlock.client.waiting import admitted, at_rest
 from interlock.contracts.attachments import Attachment
+from interlock.contracts.conversation import ChatMessage, Frame
+from interlock.contracts.events import OperatorAction
 from interlock.contracts.gateway import Answer, GatewayTool
 from interlock.contracts.machine import Phase
 from interlock.contracts.pauses import Pause, Paused, Resumed, Scope
-from interlock.contracts.payloads import Fork, Message, Signal, Start
+from interlock.contracts.payloads import Fork, Signal, Start
 from interlock.core.checks import Check
 from interlock.core.policy import Duration
-from interlock.errors import IdInUse, Invalid, Refused, RunFailed, RunParked
-from interlock.journal.queries import feed, outcomes, recorded, views
+from interlock.errors import Invalid, RunFailed, RunParked
+from interlock.journal.erase import Erased, Subject
+from interlock.journal.queries import conversation, feed, outcomes, recorded, views
 from interlock.journal.queries.feed import Update
 from interlock.journal.queries.outcomes import ActionOutcome
-from interlock.journal.queries.views import Backtest, Event, RunInfo
-from interlock.journal.stores import message_rows, pause_rows, registry
+from interlock.journal.queries.views import Backtest, Event, RunInfo, SubAgentRun
+from interlock.journal.queries.writes import Write
+from interlock.journal.stores import pause_rows, registry
 from interlock.journal.stores.chunks import Chunk
 from interlock.journal.stores.registry import AgentInfo, AgentSchemas
-from interlock.journal.transaction import RunTransaction
-from interlock.runs import attachments, forks, messages
+from interlock.runs import forks
 from interlock.settings import Servers, Settings, find_servers, read_settings
 from interlock.text import in_words, problems
 
@@ -86,6 +90,7 @@ class Client:
         self._journal = connection.journal
         self._exits = exits
         self._feeds = Feeds(connection.journal)
+        self._turns = Turns(connection.journal)
 
     @classmethod
     async def connect(
@@ -122,15 +127,21 @@ class Client:
         return await self.result(await self.start(agent, input, id=id, principal=principal))
 
     async def start(
-        self, agent: str, input: Any, *, id: str | None = None, principal: Who = None
+        self,
+        agent: str,
+        input: Any,
+        *,
+        id: str | None = None,
+        principal: Who = None,
+        message_id: str | None = None,
     ) -> str:
         """Start a run and return its id, without waiting for the run.
 
         It is safe to call this again with the same `id` and arguments, because an id never runs
         twice. `principal` says on whose behalf the run acts, as in `{"id": "u7", "tenant": "acme",
-        "scopes": ["pay"]}`.
+        "scopes": ["pay"]}`. `message_id` is the id of the input as a conversation's first message.
         """
-        start, files = start_of(agent, input, principal)
+        start, files = start_of(agent, input, principal, message_id)
         return await begin(self._connection, self.task_queue, start, id, files=files)
 
     async def call(
@@ -233,46 +244,74 @@ class Client:
         text: str | Attachment | Sequence[str | Attachment],
         *,
         id: str | None = None,
+        interrupt: bool = False,
     ) -> None:
         """Send a message to a conversation. A message with the same `id` is taken only once.
 
-        It raises `Refused` if the run cannot take the message.
+        With `interrupt`, it first does what the method `interrupt` does, so that the model reads
+        the message before any further call. It raises `Refused` if the run cannot take the message.
         """
-        said, files = as_message(text)
-        try:
-            message = Message(id=uuid.uuid4().hex if id is None else id, text=said)
-        except ValidationError as error:
-            raise Invalid(f"The message is invalid. {in_words(problems(error))}.") from None
+        await conversations.send(self._connection, run_id, text, id, interrupt)
 
-        def store(run: RunTransaction) -> None:
-            known = message_rows.find(run, message.id)
-            if known and known.text != said:
-                raise IdInUse(f"The id {message.id} belongs to another message. Use a new id.")
-            why = known.refusal if known else messages.refusal(run, said, bool(files))
-            if files and not (known or why):
-                why = attachments.add(run, files)
-            if why:
-                raise Refused(f"Run {run_id} cannot take the message: {why}.")
-            if not known:
-                messages.add(run, message.id, said)
-                run.set(wake_at=run.now)
+    async def interrupt(
+        self, run_id: str, *, by: str | None = None, wait: Duration = WRITES_END_IN
+    ) -> list[Write]:
+        """Stop a conversation's turn, and withdraw its calls that have not begun.
 
+        Writes that had begun get up to `wait` to end, and are returned with their outcomes.
+        """
+        patience = as_period(wait, "wait").total_seconds()
+        return await conversations.interrupt(self._connection, run_id, who(by, "unknown"), patience)
+
+    async def messages(self, run_id: str, *, masked: bool = False) -> list[ChatMessage]:
+        """Return a conversation as its user saw it: each of their messages, and then its reply.
+
+        With `masked`, it is for someone else. A run with sensitive values then shows no content.
+        """
+        query = partial(conversation.read, run_id=run_id, masked=masked)
+        return await self._journal.transact(query)
+
+    async def turn(self, run_id: str, message_id: str | None = None) -> AsyncIterator[Frame]:
+        """Yield the reply to a message from its beginning: its text, its calls and its end.
+
+        The default is the latest message. It also ends when the user must confirm a call, and when
+        the run parks. Call it again to follow the rest.
+        """
         await admitted(self._connection, run_id)
-        await self._journal.update(run_id, store)
-        await self._connection.nudge(run_id, Signal.MESSAGE, {"id": message.id, "text": said})
+        async with aclosing(self._turns.follow(run_id, message_id)) as frames:
+            async for frame in frames:
+                yield frame
+
+    async def signed_in(self, run_id: str) -> None:
+        """Have a run that waits for its user to sign in try again now, and not at its next look."""
+        info = await self.show(run_id)
+        runs: list[RunInfo | SubAgentRun] = [info, *info.sub_agents]
+        for run in runs:
+            if run.waiting and run.waiting.kind == "authorization":
+                await self._connection.nudge(run.id, Signal.WAKE)
 
     async def close(self, run_id: str) -> None:
         """End a conversation, once it has answered the messages that wait."""
+        await conversations.close(self._connection, run_id)
 
-        def store(run: RunTransaction) -> None:
-            if not run.state.config.conversational:
-                raise Refused(f"Run {run_id} is not a conversation. To stop it, cancel it.")
-            messages.close(run)
-            run.set(wake_at=run.now)
+    async def erase(
+        self,
+        *,
+        principal: str | None = None,
+        run_id: str | None = None,
+        tenant: str | None = None,
+        by: str | None = None,
+        why: str = "",
+        dry_run: bool = False,
+    ) -> Erased:
+        """Remove what a principal's runs, or one run, said and did from the journal and Temporal.
 
-        await admitted(self._connection, run_id)
-        await self._journal.update(run_id, store)
-        await self._connection.nudge(run_id, Signal.CLOSE)
+        This cannot be undone. With `dry_run`, it only counts. It raises `Refused`, and removes
+        nothing, if a run is open or has a write in doubt. If it is interrupted, call it again.
+        """
+        action = None if dry_run else OperatorAction(action="erase", by=who(by), why=why)
+        subject = Subject(run_id, principal, tenant)
+        return await erasing.erase(self._connection, self.task_queue, subject, action)
 
     async def cancel(
         self, run_id: str, *, undo: bool = False, by: str | None = None, why: str = ""

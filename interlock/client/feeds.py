@@ -37,10 +37,11 @@ class Feeds:
         read = partial(feed.read, run_id=run_id, agent=agent, tenant=tenant)
         return self._poll(read, feed.PAGE, cursor, retry_for)
 
-    def text(self, run_id: str, *, cursor: str | None = None, retry_for: float = 0) -> Looks[Chunk]:
-        return self._poll(
-            partial(chunks.read, run_id=run_id), chunks.PAGE, cursor or "0", retry_for
-        )
+    def text(
+        self, run_id: str, *, cursor: str | None = None, retry_for: float = 0, masked: bool = False
+    ) -> Looks[Chunk]:
+        read = partial(chunks.read, run_id=run_id, masked=masked)
+        return self._poll(read, chunks.PAGE, cursor or "0", retry_for)
 
     async def _poll(
         self,

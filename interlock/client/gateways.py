@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from interlock.client.connection import Connection
-from interlock.client.given import Who, as_json
+from interlock.client.given import Who, as_json, as_principal
 from interlock.client.starting import begin
 from interlock.client.waiting import polls, refusal
 from interlock.contracts.gateway import Answer, GatewayTool, refused, unknown, waiting
-from interlock.contracts.payloads import MAX_JSON_BYTES, NAME, Label, Principal
+from interlock.contracts.payloads import MAX_JSON_BYTES, NAME, Label
 from interlock.errors import InterlockError, Invalid, NotFound, RunFailed, Unreachable
 from interlock.guardrails import schema
 from interlock.journal.database import NoJournal
@@ -26,7 +26,7 @@ from interlock.journal.stores import gateway_call_rows, registry
 from interlock.journal.tables import Connection as Database
 from interlock.runs import gateway_requests
 from interlock.runs.gateway_requests import Asker, Request
-from interlock.text import clean, clip, dumps_digits, in_words, problems
+from interlock.text import clean, clip, dumps_digits
 
 T = TypeVar("T")
 
@@ -40,11 +40,7 @@ _FIRST_LOOK = 0.025  # hardly any call is over sooner
 def asker(gateway: str, principal: Who, session: str | None) -> Asker:
     if not (isinstance(gateway, str) and NAME.fullmatch(gateway)):
         raise Invalid("A gateway's name is 1 to 64 letters, digits, _ or -.")
-    try:
-        who = Principal.model_validate(principal or {})
-    except ValidationError as error:
-        raise Invalid(f"The principal is invalid. {in_words(problems(error))}.") from None
-    return Asker(gateway, who, _label(session, "A session's name"))
+    return Asker(gateway, as_principal(principal), _label(session, "A session's name"))
 
 
 async def call(

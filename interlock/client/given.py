@@ -9,14 +9,14 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from pydantic import BaseModel, RootModel, TypeAdapter
+from pydantic import BaseModel, RootModel, TypeAdapter, ValidationError
 
 from interlock.contracts import stored
 from interlock.contracts.attachments import Attachment, excess, gathering
 from interlock.contracts.payloads import MAX_JSON_BYTES, Principal
 from interlock.core.policy import Duration, is_amount
 from interlock.errors import Invalid, Refused
-from interlock.text import bounded, dumps, is_json, serialise
+from interlock.text import bounded, dumps, in_words, is_json, problems, serialise
 from interlock.values.classes import Classes
 from interlock.values.display import printed
 from interlock.values.exact import flatten
@@ -36,6 +36,13 @@ def who(by: str | None, otherwise: str | None = None) -> str:
         if otherwise:
             return otherwise
         raise Refused("Say who you are, with --by.") from None
+
+
+def as_principal(given: Who) -> Principal:
+    try:
+        return Principal.model_validate(given or {})
+    except ValidationError as error:
+        raise Invalid(f"The principal is invalid. {in_words(problems(error))}.") from None
 
 
 def as_json(value: Any, what: str) -> Any:

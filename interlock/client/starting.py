@@ -32,12 +32,15 @@ from interlock.journal.stores import older_workers
 from interlock.text import clean, in_words, problems
 
 
-def start_of(agent: str, input: Any, principal: Who) -> tuple[Start, list[Attachment]]:
+def start_of(
+    agent: str, input: Any, principal: Who, message_id: str | None = None
+) -> tuple[Start, list[Attachment]]:
     with gathering() as files:
         plain = as_json(input, "input")
         exact = exact_form(input, plain, "input")
     check_files(files)
     given = {"agent": agent, "input": plain, "exact": exact, "principal": principal}
+    given["message_id"] = message_id
     try:
         start = Start.model_validate(given | {"attachments": [f.info for f in files] or None})
         keys.fingerprint(start)
@@ -87,13 +90,15 @@ async def _start_workflow(
         | ({"principal": start.principal.wire()} if start.principal else {})
         | ({"fork": start.fork.wire()} if start.fork else {})
         | ({"call": start.call.wire()} if start.call else {})
+        | ({"message_id": start.message_id} if start.message_id else {})
     )
     if start.attachments is not None:
         argument["attachments"] = [info.wire() for info in start.attachments]
     divert = partial(older_workers.divert, task_queue=task_queue)
-    is_new = start.call or start.attachments is not None
-    if is_new and await connection.journal.transact(divert):
-        argument = {"agent": NEWER, "input": argument}
+    is_new = start.call or start.message_id or start.attachments is not None
+    with suppress(NoJournal):  # then no worker has run yet
+        if is_new and await connection.journal.transact(divert):
+            argument = {"agent": NEWER, "input": argument}
     async with connection.temporal() as temporal:
         launch = partial(
             temporal.start_workflow,

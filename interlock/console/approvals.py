@@ -15,6 +15,7 @@ from interlock.console.asking import (
     Filter,
     Limit,
     Page,
+    Starter,
     Viewer,
     Wait,
     Why,
@@ -100,9 +101,26 @@ async def deny(asker: Approver, id: Id, body: Deny) -> Done:
     return Done(run_id=approval.run_id, action="deny")
 
 
+# Not for the role `call`, whose token a model may hold.
+@router.post("/{id}/confirm")
+async def confirm(asker: Starter, id: Id) -> Done:
+    """Confirm the call, as a guard has asked of the run's own principal."""
+    approval = await asker.client.approvals.show(id, tenant=asker.tenant())
+    await asker.client.approvals.confirm(id, principal=asker.caller.principal)
+    return Done(run_id=approval.run_id, action="confirm")
+
+
+@router.post("/{id}/decline")
+async def decline(asker: Starter, id: Id, body: Deny) -> Done:
+    """Decline the call, as the run's own principal."""
+    approval = await asker.client.approvals.show(id, tenant=asker.tenant())
+    await asker.client.approvals.decline(id, principal=asker.caller.principal, why=body.why)
+    return Done(run_id=approval.run_id, action="decline")
+
+
 def _roles(caller: Caller, approval: Approval) -> list[str]:
     """A server with no tokens has one caller, who has any role, as on the command line."""
     if not isinstance(caller, Token):
-        return [each["role"] for each in approval.reasons if "role" in each]
+        return [each["role"] for each in approval.reasons if is_role(each.get("role"))]
     parts = (scope.partition(":") for scope in caller.scopes)
     return [role for kind, _, role in parts if kind == "approve" and is_role(role)]

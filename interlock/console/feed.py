@@ -133,6 +133,10 @@ async def watch_run(
 async def stream_text(
     asker: Viewer, run_id: RunId, cursor: Cursor = None, resume: Resume = None
 ) -> Response:
-    """Stream the model's text as it is written, for an agent with `stream=True`."""
-    await asker.run(run_id)
-    return _Stream(asker.caller, asker.client._feeds.text(run_id, cursor=resume or cursor))
+    """Stream the model's text as it is written, for an agent with `stream=True`.
+
+    If the run has sensitive values, only its own principal gets the text.
+    """
+    masked = not asker.caller.is_user_of((await asker.run(run_id)).principal)
+    polls = asker.client._feeds.text(run_id, cursor=resume or cursor, masked=masked)
+    return _Stream(asker.caller, polls)

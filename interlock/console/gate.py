@@ -65,7 +65,7 @@ class Gate:
                 request.state.caller = self._caller(request)
                 request.state.caller_now = partial(self._caller, request)  # for a stream
                 if (request.method, scope["path"]) != _UPLOAD:
-                    unread.append({"type": "http.request", "body": await _read_json(request)})
+                    unread.append({"type": "http.request", "body": await read_json(request)})
             await self._app(scope, receive_again, send_guarded)
         except ClientDisconnect:
             pass
@@ -143,8 +143,8 @@ async def read_bytes(request: Request, limit: int) -> bytes:
     return bytes(body)
 
 
-async def _read_json(request: Request) -> bytes:
-    body = await read_bytes(request, MAX_BODY_BYTES)
+async def read_json(request: Request, limit: int = MAX_BODY_BYTES) -> bytes:
+    body = await read_bytes(request, limit)
     # An HTML form always names a type, and cannot name this one.
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if (body or kind) and kind != "application/json":

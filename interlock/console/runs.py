@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import AwareDatetime, BaseModel, Field
 
 from interlock.audit.verify import AuditReport
-from interlock.client import ActionOutcome, Event, RunInfo
+from interlock.client import ActionOutcome, Erased, Event, RunInfo
 from interlock.console.asking import (
     After,
     Body,
@@ -26,6 +26,7 @@ from interlock.console.asking import (
 )
 from interlock.console.sending import Key, check_may_steer, own_id
 from interlock.contracts.machine import Phase
+from interlock.contracts.payloads import Label
 
 _FULL_EVENTS = 20  # each may hold a megabyte
 
@@ -37,6 +38,14 @@ class NewFork(Body):
 
 
 class Cancellation(BaseModel):
+    why: Why = ""
+
+
+class Erasure(Body):
+    principal: Label | None = Field(None, description="The id of the principal to erase.")
+    run_id: str | None = Field(None, max_length=1000, description="Or else the run to erase.")
+    tenant: Filter = Field(None, description="The default is the token's tenant.")
+    yes: bool = Field(False, description="Erase it, and do not only count.")
     why: Why = ""
 
 
@@ -136,6 +145,22 @@ async def cancel_run(
     await check_may_steer(asker, run_id)
     await asker.client.cancel(run_id, by=asker.caller.name, why=body.why if body else "")
     return Done(run_id=run_id, action="cancel")
+
+
+@router.post("/erase")
+async def erase(asker: Operator, body: Erasure) -> Erased:
+    """Remove what a principal or a run said and did, from the journal and from Temporal.
+
+    This cannot be undone, so it only counts unless `yes` is true.
+    """
+    return await asker.client.erase(
+        principal=body.principal,
+        run_id=body.run_id,
+        tenant=asker.tenant(body.tenant),
+        by=asker.caller.name,
+        why=body.why,
+        dry_run=not body.yes,
+    )
 
 
 @router.post("/run/fork")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Header, HTTPException, Response
 from pydantic import BaseModel, Field
 
+from interlock.client import ChatMessage, Write
 from interlock.client.waiting import admitted
 from interlock.console.asking import (
     Asker,
@@ -16,6 +17,7 @@ from interlock.console.asking import (
     RunId,
     Starter,
     StarterOrOperator,
+    Viewer,
 )
 from interlock.console.attachments import with_uploads
 from interlock.console.tokens import Caller, Role
@@ -56,6 +58,11 @@ class NewMessage(Body):
     attachments: list[AttachmentInfo] = Field(
         [], description="The files, as their uploads returned them."
     )
+    interrupt: bool = Field(False, description="First withdraw the calls that have not begun.")
+
+
+class Interrupted(Done):
+    in_flight: list[Write] = Field(description="The writes that had begun, with their outcomes.")
 
 
 @router.post("/runs", status_code=201, responses={202: {"model": Started}})
@@ -90,8 +97,27 @@ async def send_message(
     if not (body.text.strip() or body.attachments):
         raise Invalid("The message has no text.")
     files = await with_uploads(asker, [each.wire() for each in body.attachments])
-    await asker.client.send(run_id, [body.text, *files], id=own_id(asker.caller, key))
+    id = own_id(asker.caller, key)
+    await asker.client.send(run_id, [body.text, *files], id=id, interrupt=body.interrupt)
     return Done(run_id=run_id, action="message")
+
+
+@router.get("/run/messages")
+async def list_messages(asker: Viewer, run_id: RunId) -> list[ChatMessage]:
+    """Get a conversation as its user saw it.
+
+    If the run has sensitive values, only its own principal gets the content.
+    """
+    own = asker.caller.is_user_of((await asker.run(run_id)).principal)
+    return await asker.client.messages(run_id, masked=not own)
+
+
+@router.post("/run/interrupt")
+async def interrupt_run(asker: StarterOrOperator, run_id: RunId) -> Interrupted:
+    """Stop a conversation's turn, and withdraw the calls that have not begun."""
+    await check_may_steer(asker, run_id)
+    begun = await asker.client.interrupt(run_id, by=asker.caller.name)
+    return Interrupted(run_id=run_id, action="interrupt", in_flight=begun)
 
 
 async def check_may_steer(asker: Asker, run_id: str) -> None:

@@ -201,12 +201,18 @@ def gateway_run_id(gateway: str, owner: str, request: str) -> str:
     return f"{gateway}-{owner[:8]}-{request[:20]}"
 
 
+def chat_run_id(agent: str, principal: Principal, chat_id: str) -> str:
+    """No id that one user gives leads to another user's conversation."""
+    return f"{agent}-{_digest('chat', agent, principal.tenant, principal.id, chat_id)[:32]}"
+
+
 def fingerprint(start: Start) -> str:
     """Equal for two starts that ask for the same thing."""
     who = start.principal or Principal()
     scopes = sorted(set(who.scopes))
     origin = [canonical(each) for each in (start.fork, start.parent, start.call) if each]
     origin += [["undo", start.undo]] if start.undo else []
+    origin += [["message", start.message_id]] if start.message_id else []
     return _digest(
         "start", start.agent, canonical(start.input), who.id, who.tenant, scopes, *origin
     )

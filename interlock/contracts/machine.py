@@ -57,6 +57,7 @@ class Trigger(StrEnum):
     FINISHED = auto()
     MESSAGE = auto()
     CLOSED = auto()
+    INTERRUPTED = auto()  # by the user, once no call that had begun is left
     PARKED = auto()
     RESUMED = auto()
     CANCELLED = auto()
@@ -119,6 +120,8 @@ TRANSITIONS: dict[tuple[Phase, Trigger], Phase | Literal["next"]] = {
     (Phase.AWAITING_INPUT, Trigger.MESSAGE): Phase.REASONING,
     (Phase.AWAITING_INPUT, Trigger.CLOSED): Phase.COMPLETED,
     (Phase.DEAD_LETTERED, Trigger.RESUMED): NEXT,
+    (Phase.AWAITING_APPROVAL, Trigger.INTERRUPTED): Phase.AWAITING_INPUT,
+    **{(phase, Trigger.INTERRUPTED): Phase.AWAITING_INPUT for phase in WORKING},
     **{(phase, Trigger.PARKED): Phase.DEAD_LETTERED for phase in WORKING},
     **{(phase, Trigger.CANCELLED): Phase.CANCELLED for phase in Phase if phase not in ENDED},
     **{(phase, Trigger.STOPPED): Phase.FAILED for phase in Phase if phase not in ENDED},
@@ -183,9 +186,9 @@ class Batch(Payload):
 
 
 class Waiting(Payload):
-    """A long wait: a hold, a pause, a pending result, or another run's write."""
+    """A long wait: a hold, a pause, a pending result, another run's write, or a sign-in."""
 
-    kind: Literal["hold", "pause", "result", "write"]
+    kind: Literal["hold", "pause", "result", "write", "authorization"]
     why: str
     until: datetime | None = None
     key: str = ""  # the idempotency key of the other run's write
@@ -236,6 +239,8 @@ class State(Payload):
     holds: int = 0  # in a row
     has_waited: bool = False  # never unset: older workers cannot read such a run's attempts
     attachments: int = 0  # set by the journal alone; older workers cannot show a model files
+    # The event of an interrupt that the model has yet to hear of. It too is the journal's alone.
+    interrupted: int = 0
 
 
 class IllegalTransition(Exception):
@@ -297,6 +302,7 @@ def advance(state: State, outcome: Outcome) -> State:
         waiting=outcome.waiting,
         holds=_holds(state, outcome),
         attachments=state.attachments,
+        interrupted=state.interrupted,
         has_waited=state.has_waited or outcome.waiting is not None,
     )
 

@@ -103,6 +103,7 @@ class Start(_Outside):
     # The files in the input, which its principal has uploaded.
     attachments: tuple[AttachmentInfo, ...] | None = None
     call: GatewayCall | None = None
+    message_id: Label | None = None  # of the input, as a conversation's first message
     # With any of these, the journal has the input and the principal.
     fork: Fork | None = None
     parent: str | None = None
@@ -124,6 +125,7 @@ class Start(_Outside):
 class Message(_Outside):
     id: Label
     text: Any  # checked by hand: pydantic refuses the lone surrogates that real text has
+    interrupt: bool = False
 
 
 class ExpectedPosition(Payload):

@@ -74,6 +74,7 @@ class ApprovalRow:
     decided_at: datetime | None
     used_at: datetime | None
     votes: list[StoredVote] | None  # those that count. 0.1.0 stores none.
+    declined: bool | None = None  # it was denied by the run's own user
 
     @property
     def questions(self) -> list[Question]:

@@ -6,10 +6,12 @@ from interlock.contracts.folding import fold
 from interlock.contracts.verdicts import ApprovalRow, Question, StoredVote
 
 A_ROLE = 'a name such as "finance", of up to 100 printable characters with no space at either end'
+# The role of a run's own user, for a confirmation. Nobody else can be given it.
+USER = "(user)"
 
 
 def is_role(name: object) -> bool:
-    if not isinstance(name, str):
+    if not isinstance(name, str) or name == USER:
         return False
     return 0 < len(name) <= 100 and name.isprintable() and name == name.strip()
 
@@ -20,7 +22,12 @@ def has_terms(question: Question) -> bool:
 
 
 def may_answer(question: Question, roles: Collection[str]) -> bool:
-    return "role" not in question or question["role"] in roles
+    """A user's confirmation is no approval."""
+    return question["role"] in roles if "role" in question else USER not in roles
+
+
+def confirmations(questions: Sequence[Question]) -> list[Question]:
+    return [each for each in questions if each.get("role") == USER]
 
 
 def missing(question: Question, votes: Sequence[StoredVote]) -> int:
@@ -91,6 +98,8 @@ def outstanding(
 
 
 def people(count: int, role: str | None) -> str:
+    if role == USER:
+        return "the user's confirmation"
     return f"{count} approver{'s' * (count != 1)}" + (f" with the role {role}" if role else "")
 
 

@@ -18,7 +18,7 @@ class AttemptStatus(StrEnum):
     PENDING = auto()  # accepted; the outcome comes later, and is waited for until `retry_at`
     REJECTED = auto()  # ToolError
     UNAVAILABLE = auto()  # Unavailable
-    UNSENT = auto()  # the worker was fenced off before it called the tool
+    UNSENT = auto()  # the worker was fenced off before it called the tool, or NeedsAuthorization
     TRANSIENT = auto()  # connection error, 408, 409, 429, 5xx
     TIMEOUT = auto()
     LOST = auto()  # the worker died or stalled
@@ -46,6 +46,8 @@ AFTER_PENDING = "after_pending"
 UNREPORTED = "unreported"
 # In an error whose message was too long for events and for the model.
 FULL_MESSAGE = "full_message"
+# In the error of a call whose user must sign in: the address, which only they are shown.
+SIGN_IN = "sign_in"
 # Begins the token of an attempt that outlasts its activity. Stored attempts have this spelling.
 STAYS_OPEN = "child:"
 
@@ -60,7 +62,9 @@ class AttemptError:
 
     @property
     def without_traceback(self) -> dict[str, Any]:
-        return {k: v for k, v in self.error.items() if k not in ("traceback", FULL_MESSAGE)}
+        return {
+            k: v for k, v in self.error.items() if k not in ("traceback", FULL_MESSAGE, SIGN_IN)
+        }
 
 
 @dataclass

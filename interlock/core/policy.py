@@ -91,8 +91,8 @@ class Limits:
         outage_wait: How long a call waits for a target or a model that is down, or for its turn
             under a tool's `max_concurrency` or `max_per_second`. The run then parks as
             `dependency_down` or `blocked`.
-        approval_ttl: How long an approval waits for a decision. The model is then told
-            `approval_expired`.
+        approval_ttl: How long an approval, a confirmation or a sign-in is waited for. The model is
+            then told `approval_expired` or `not_signed_in`.
         parked_for: How long a run may stay parked before it fails.
     """
 
@@ -129,3 +129,8 @@ class Policy:
     pending_for: float | None = None  # None if it always answers at once
     max_concurrency: int | None = None
     max_per_second: float | None = None
+    per_tenant: bool = False
+
+    def for_tenant(self, name: str, tenant: str) -> str:
+        """What a breaker or a limit is kept under."""
+        return f"{name}@{tenant}" if self.per_tenant else name

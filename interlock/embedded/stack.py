@@ -24,6 +24,9 @@ _DYNAMIC_CONFIG = {
     "system.enableActivityEagerExecution": True,
     # By default no timer or retry fires in under a second, to allow for clocks of other hosts.
     "history.timerProcessorMaxTimeShift": "20ms",
+    # A history is deleted only after these, so by default an erasure takes up to a minute.
+    "history.transferProcessorUpdateAckInterval": "2s",
+    "history.visibilityProcessorUpdateAckInterval": "2s",
 }
 # A backstop only: the supervisor gives up on a server sooner, and says why.
 _PATIENCE_SECONDS = 300

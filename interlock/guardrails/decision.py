@@ -74,7 +74,8 @@ def decide(call: Call, once_per: bool, given: RuleResults, records: CallRecords)
 
     # 2. Does a person, a rule or a quota say no?
     if refusal := records.denial():
-        return Verdict("deny", call, rules, feedback.refused(refusal.why or ""), approval=refusal)
+        told = feedback.refused(refusal.why or "", bool(refusal.declined))
+        return Verdict("deny", call, rules, told, approval=refusal)
     if not holder and not rules.objection:
         call = replace(call, charges=_charges(rules, records) or None)
     if isinstance(rules.objection, Park):
@@ -86,7 +87,8 @@ def decide(call: Call, once_per: bool, given: RuleResults, records: CallRecords)
     if holder and holder.status != "applied":
         return Verdict("blocked", call, rules, holder=holder)
     if holder:
-        denial = None if same else feedback.ALREADY_DONE
+        done = feedback.ALREADY_DONE if holder.digest else feedback.DONE_AND_FORGOTTEN
+        denial = None if same else done
         return Verdict("deny" if denial else "repeat", call, rules, denial, holder)
 
     # 4. Must a person say yes?

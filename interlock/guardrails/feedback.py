@@ -4,12 +4,12 @@ Say what to do next, and name the tool. Told only what was wrong, a small model 
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from interlock.contracts.payloads import OUTPUT_TOOL
-from interlock.contracts.votes import A_ROLE, is_role
+from interlock.contracts.votes import A_ROLE, USER, is_role
 from interlock.masking.redaction import redact
 from interlock.text import clean, clip
 
@@ -51,7 +51,7 @@ def deny(message: str) -> Denial:
 
 @dataclass(frozen=True)
 class Ask:
-    """What `ask` returns. Use the class in type hints only."""
+    """What `ask` and `confirm` return. Use the class in type hints only."""
 
     reason: str
     not_by_requester: bool = False
@@ -87,6 +87,14 @@ def ask(
     return Ask(clean(clip(redact(str(reason)), 2000)), not_by_requester, approvers, role, names)
 
 
+def confirm(reason: str) -> Ask:
+    """Return this from a guard to make a call wait until the run's own user has confirmed it.
+
+    The user is shown the reason and the call's arguments. No approver can answer for them.
+    """
+    return replace(ask(reason), role=USER)
+
+
 def _are_names(given: object) -> bool:
     if isinstance(given, str) or not isinstance(given, Collection):
         return False
@@ -114,8 +122,11 @@ def hold(reason: str, *, until: datetime) -> Hold:
     return Hold(clean(clip(redact(str(reason)), 2000)), until)
 
 
-def refused(why: str) -> Denial:
+def refused(why: str, by_user: bool = False) -> Denial:
     because = f" Their reason: {why}" if why else ""
+    if by_user:
+        message = "The user declined this call. Repeat it only if they ask for it again."
+        return Denial("declined", message + because)
     return Denial("approval_denied", f"A person denied this call. Do not repeat it.{because}")
 
 
@@ -160,3 +171,5 @@ EXPIRED = Denial("approval_expired", "This call needs approval, and nobody gave 
 ALREADY_DONE = Denial(
     "already_done", "This was done before, with other arguments, and may be done only once."
 )
+DONE_AND_FORGOTTEN = Denial("already_done", "This was done before, and may be done only once.")
+NOT_SIGNED_IN = Denial("not_signed_in", "The user did not sign in, so this call did not run.")

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from pydantic import BaseModel, Secret, SecretStr
 
 from interlock.agents.agent import Agent
+from interlock.agents.customization import customized
 from interlock.agents.failures import attempt_errors
 from interlock.agents.hooks import Hook
 from interlock.agents.tools.context import ToolContext
@@ -99,6 +100,7 @@ async def check_arguments(
     agent: Agent, principal: Principal, history: RunHistory, call: Call, unseen: Sequence[Any] = ()
 ) -> BaseModel | Denial:
     """Known tool, scopes, schema and grounding. Return the validated arguments."""
+    agent = await customized(agent, principal)
     tool, permitted = agent.tools.get(call.tool), agent.tools_for(principal, history.excerpted)
     if tool is None or (call.tool == READ_TOOL and not history.excerpted):
         if call.tool == OUTPUT_TOOL and agent.typed_output:

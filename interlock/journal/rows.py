@@ -48,6 +48,7 @@ class RunColumns:
     traceparent: str | None
     unobserved: int | None  # the first event that no worker has seen, such as an operator's
     tallied: bool  # it has ended or waits, and the statistics have counted all of it
+    erased_at: datetime | None  # it then counts as pruned too
     pruned_at: datetime | None
     pruned_events: int  # a later event, such as a refused message, links on from these two
     pruned_head: str

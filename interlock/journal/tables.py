@@ -301,6 +301,17 @@ unfinished_phases = _table(
     "unfinished_phases", run_id=_TEXT, position=_INT, starts=_INT, started_at=_TIME
 )
 
+# A trigger adds a row whenever a sampled run ends, parks or replies.
+unsent_spans = _table(
+    "unsent_spans",
+    id=BigInteger(),
+    run_id=_TEXT,
+    seq=_INT,
+    snapshot=_JSON,
+    ended_at=_TIME,
+    due_at=_TIME,
+)
+
 leases = _table("leases", worker=_TEXT, run_ids=_JSON, expires_at=_TIME)
 
 

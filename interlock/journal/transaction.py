@@ -168,6 +168,11 @@ class RunTransaction:
         self._changes |= columns
         vars(self.row).update(columns)
 
+    def note(self, **fields: Any) -> None:
+        """Change fields of the state that no transition sets."""
+        self.state = self.state.model_copy(update=fields)
+        self.set(context_snapshot=self.state.wire())
+
     @property
     def head(self) -> str:
         return f"{self.row.events}:{self.row.head}"

@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections.abc import Mapping
 
-MASK = "[redacted]"
+from interlock.masking.credentials import MASK, hide_in_text
+
 _MAX_CHARS = 50_000
 _LONGEST_SECRET = 5_000
 
@@ -38,9 +40,14 @@ def register_secret(value: str) -> str:
     return value
 
 
-def register_if_secret(name: str, value: str) -> None:
-    """For an environment variable or a header. Of `Bearer TOKEN`, the token alone is masked too."""
-    if _SECRET_NAME.search(name):
+def secrets_among(settings: Mapping[str, str]) -> list[str]:
+    """Of environment variables or headers."""
+    return [value for name, value in settings.items() if _SECRET_NAME.search(name)]
+
+
+def register_settings(settings: Mapping[str, str]) -> None:
+    """Of `Bearer TOKEN`, the token alone is masked too."""
+    for value in secrets_among(settings):
         _REGISTERED.update(each for each in (value, *value.split()[-1:]) if len(each) >= 8)
 
 
@@ -49,7 +56,8 @@ def redact(text: str) -> str:
     if len(text) > _MAX_CHARS + _LONGEST_SECRET:
         # The end goes only afterwards, since the first half of a secret would match nothing.
         return redact(text[: _MAX_CHARS + _LONGEST_SECRET])[:-_LONGEST_SECRET] + " …"
-    secrets = [v for name, v in os.environ.items() if len(v) >= 8 and _SECRET_NAME.search(name)]
+    text = hide_in_text(text)
+    secrets = [value for value in secrets_among(os.environ) if len(value) >= 8]
     for secret in sorted([*secrets, *_REGISTERED], key=len, reverse=True):
         text = text.replace(secret, MASK)
     for pattern in _PATTERNS:

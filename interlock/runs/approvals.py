@@ -12,8 +12,9 @@ from interlock.contracts import votes
 from interlock.contracts.calls import Call
 from interlock.contracts.events import ApprovalDecision, EventType
 from interlock.contracts.folding import fold
+from interlock.contracts.payloads import Principal
 from interlock.contracts.verdicts import NO_REQUESTER, ApprovalRow, Question, StoredVote
-from interlock.errors import Refused
+from interlock.errors import NotFound, Refused
 from interlock.journal.stores import approval_rows, session_rows
 from interlock.journal.stores.reviews import Change
 from interlock.journal.transaction import RunTransaction
@@ -50,11 +51,16 @@ def latest(run: RunTransaction, call: Call) -> ApprovalRow | None:
 
 
 def denial(run: RunTransaction, call: Call) -> ApprovalRow | None:
-    """A person's no to this call, or to the same one earlier in the run or the session."""
+    """A person's no to this call, or to the same one earlier in the run or the session.
+
+    In a conversation, the user's own no holds until their next message.
+    """
     if run.state.config.gateway:
         denied = session_rows.denials(run.lock(), run.state.config.session, call.tool)
     else:
         denied = approval_rows.of(run, status="denied", tool=call.tool)
+        earlier_turns = run.state.step - run.state.turn_steps
+        denied = [x for x in denied if not (x.declined and x.step <= earlier_turns)]
     found = [x for x in denied if x.digest == call.digest or x.binding == _binding(call)]
     return found[-1] if found else None
 
@@ -93,7 +99,16 @@ def request(run: RunTransaction, call: Call, questions: list[Question], ttl: flo
 
 def deny(run: RunTransaction, id: str, person: Person) -> None:
     """It takes no role, and someone who has voted for the call may still stop it."""
-    _close(run, _open(run, id), "denied", person)
+    _close(run, _open(run, id), "denied", person, declined=votes.USER in person.roles or None)
+
+
+def user(run: RunTransaction, id: str, principal: Principal, why: str) -> Person:
+    """The run's own user, to answer a confirmation. To anyone else it does not exist."""
+    [approval], own = approval_rows.of(run, id=id), run.principal
+    theirs = (own.id, own.tenant) == (principal.id, principal.tenant)
+    if not (theirs and votes.confirmations(approval.questions)):
+        raise NotFound(f"This user has no confirmation {id!r}. Check their id and tenant.")
+    return Person(own.id or "the user", why, (votes.USER,))
 
 
 def approve(run: RunTransaction, id: str, person: Person, changes: dict[str, Any]) -> Change | None:
@@ -154,16 +169,20 @@ def _check_vote(
     run: RunTransaction, approval: ApprovalRow, person: Person, changes: dict[str, Any]
 ) -> None:
     by, questions = person.by, approval.questions
-    if votes.bars(questions, by, requesters(run)):
+    confirms = votes.USER in person.roles
+    if not confirms and votes.bars(questions, by, requesters(run)):
         raise Refused(f"{by} requested this call and may not approve it. Someone else must.")
     if not any(votes.may_answer(each, person.roles) for each in questions):
-        roles = " or ".join(dict.fromkeys(each["role"] for each in questions))
+        roles = " or ".join(dict.fromkeys(x["role"] for x in questions if x["role"] != votes.USER))
+        if not roles:
+            raise Refused("Only the run's own user can confirm this call. You can still deny it.")
         raise Refused(
             f"Approving this call needs the role {roles}, which {by} does not have. A token gets a "
             "role through the scope approve:ROLE.",
             hint="Without a token, state it with --role or `roles=`.",
         )
-    if not changes and fold(clean(by)) in map(fold, votes.names(approval.votes or [])):
+    alike = [x for x in approval.votes or [] if (votes.USER in x["roles"]) == confirms]
+    if not changes and fold(clean(by)) in map(fold, votes.names(alike)):
         raise Refused(
             f"{by} has already voted for this call, and counts once. "
             f"It still needs {votes.in_words(questions, approval.votes or [])}."

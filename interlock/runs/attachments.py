@@ -25,8 +25,7 @@ def take(run: RunTransaction, files: Sequence[Attachment] = ()) -> str | None:
     """`add` them, and let the run use all that it holds. From here on, older workers leave it."""
     refusal = add(run, files)
     if (count := len(attachment_rows.held(run.lock(), run.id))) != run.state.attachments:
-        run.state = run.state.model_copy(update={"attachments": count})
-        run.set(context_snapshot=run.state.wire())
+        run.note(attachments=count)
     return refusal
 
 

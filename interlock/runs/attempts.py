@@ -14,6 +14,7 @@ from interlock.core.attempts import (
     FULL_MESSAGE,
     MAX_RETRY_AFTER,
     OUTAGE,
+    SIGN_IN,
     UNREPORTED,
     Attempt,
     AttemptError,
@@ -126,29 +127,32 @@ def fail(
     run: RunTransaction, attempt: Attempt, fault: AttemptError, policy: Policy | None, counted: bool
 ) -> None:
     run.require_exact_time()
+    address = {SIGN_IN: fault.error[SIGN_IN]} if SIGN_IN in fault.error else {}
     _end(
         run,
         attempt,
         EventType.TOOL_ERROR if attempt.tool else EventType.MODEL_ERROR,
         fault.without_traceback,
         ending=fault.ending,
-        error=masked_error(run, fault.error),
+        error=masked_error(run, fault.error) | address,
         retry_at=policy and _retry_at(run, attempt, policy, fault),
         counted=counted,
     )
 
 
 def masked_error(run: RunTransaction, error: dict[str, Any] | None) -> Any:
-    if error and run.mask.is_partial:
-        error = {name: value for name, value in error.items() if name != FULL_MESSAGE}
-    return clean(run.mask.scrub(error))
+    left_out = (SIGN_IN, FULL_MESSAGE) if run.mask.is_partial else (SIGN_IN,)
+    return clean(run.mask.scrub(error and {k: v for k, v in error.items() if k not in left_out}))
 
 
-def mark_lost(run: RunTransaction, key: str) -> bool:
-    """End the attempt in flight, if any, as lost. Its worker may yet report a late outcome."""
+def mark_lost(run: RunTransaction, key: str, why: AttemptError | None = None) -> bool:
+    """End the attempt in flight, if any, as lost. Its worker may yet report a late outcome.
+
+    With `why`, it was given up on purpose, and does not count.
+    """
     in_flight = [attempt for attempt in attempt_rows.load(run, key) if attempt.ending is None]
     for attempt in in_flight:
-        fail(run, attempt, _LOST, None, counted=True)
+        fail(run, attempt, why or _LOST, None, counted=not why)
         if attempt.tool is None:
             budget_rows.write_off(run, attempt.token)
     return bool(in_flight)

@@ -9,7 +9,7 @@ from interlock.contracts.calls import Call
 from interlock.contracts.events import EventType, Parking
 from interlock.contracts.machine import ALARMS, Reason
 from interlock.contracts.payloads import safe_name
-from interlock.core.attempts import FULL_MESSAGE, Attempt
+from interlock.core.attempts import FULL_MESSAGE, SIGN_IN, Attempt
 from interlock.core.interruptions import DeadLetterDetails
 from interlock.journal.stores import attempt_rows, letter_rows
 from interlock.journal.tables import AnyRow
@@ -69,7 +69,9 @@ def write(run: RunTransaction, reason: Reason, details: DeadLetterDetails) -> No
 
 
 def _attempt(attempt: Attempt) -> dict[str, Any]:
-    error = attempt.error and {k: v for k, v in attempt.error.items() if k != FULL_MESSAGE}
+    error = attempt.error and {
+        k: v for k, v in attempt.error.items() if k not in (FULL_MESSAGE, SIGN_IN)
+    }
     return {name: getattr(attempt, name) for name in _SHOWN} | {"error": error}
 
 

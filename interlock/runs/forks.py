@@ -18,7 +18,7 @@ def source(db: Connection, fork: Fork) -> tuple[AnyRow, int]:
     if (run := run_rows.find(db, fork.run, shared=True)) is None:
         raise NoSuchRun(fork.run)
     if run.pruned_at:
-        raise Refused(f"Run {run.id} was pruned, so there is nothing left of it to fork.")
+        raise Refused(f"Run {run.id} was pruned or erased, so there is nothing left of it to fork.")
     if run.parent_id:
         raise Refused(f"Run {run.id} belongs to a sub-agent. Fork {run.ancestors[0][0]} instead.")
     if undone := run.context_snapshot.get("terms", {}).get("undo_of"):

@@ -26,9 +26,11 @@ from interlock.runs import (
     near_matches,
     pending,
     retries,
+    sign_in,
     throttling,
     turns,
     undo,
+    withdrawals,
 )
 
 # An allow older than this many seconds is not acted on without another look.
@@ -42,10 +44,13 @@ class PreparedCall:
     agent: Agent
     tool: Tool[..., Any]
     call: Call
+    signed_out: bool = False  # its credentials cannot be had until its user signs in
 
     @property
     def policy(self) -> Policy:
-        return replace(self.tool.policy, effect=self.call.effect or "write")
+        policy = self.tool.policy
+        dependency = policy.for_tenant(policy.dependency, self.run.principal.tenant)
+        return replace(policy, effect=self.call.effect or "write", dependency=dependency)
 
 
 @dataclass(frozen=True)
@@ -87,6 +92,8 @@ def begin(run: RunTransaction, prepared: PreparedCall, token: str) -> Intent:
         effects.settle(run, call)
     elif call.effect != prepared.tool.policy.effect:  # of a sub-agent, which nothing has compared
         return CHANGED
+    if run.state.interrupted:
+        withdrawals.withdraw(run)
     if call.has_result or call.answered:
         return Done()
     if (decision := retries.decide(run, key, policy)) is not RetryDecision.SEND:
@@ -98,6 +105,9 @@ def begin(run: RunTransaction, prepared: PreparedCall, token: str) -> Intent:
         return pause
     if run.state.waiting and run.state.waiting.kind == "pause":
         return pause_rows.ahead_of_its_turn(run) or Recheck("its pause has been lifted")
+    if run.state.waiting and run.state.waiting.kind == "authorization":
+        signed_out = prepared.signed_out and sign_in.asked_at(run, call)
+        return Done() if signed_out else Recheck("its user may have signed in")
     if not attempts.in_doubt(run, call):
         if run.state.batch and run.state.batch.unguarded and attempt_rows.load(run, key):
             return Recheck("an earlier attempt is now known not to have been applied")

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection
-from typing import Any
 
 from interlock.contracts.calls import key_of
 from interlock.contracts.keys import child_id
@@ -10,6 +9,7 @@ from interlock.contracts.machine import State
 from interlock.contracts.transcript import STOPPED
 from interlock.core.attempts import AttemptError, AttemptStatus
 from interlock.journal import run_rows
+from interlock.journal.queries import writes
 from interlock.journal.stores import attempt_rows, effect_rows, transcript_rows, undo_rows
 from interlock.journal.transaction import RunTransaction
 from interlock.runs import attempts, effects, open_attempts, results
@@ -79,15 +79,17 @@ def _outcome(run: RunTransaction, id: str) -> str | AttemptError:
 
 def _stopped(run: RunTransaction, child: str, how: str) -> str | AttemptError:
     """The parent's model is told that nothing happened only if the child's claims say so."""
-    writes = effect_rows.of_run(run.lock(), child)
-    if not writes:
+    claims = effect_rows.of_run(run.lock(), child)
+    if not claims:
         message = f"{STOPPED} ({how}). It changed nothing."
         return AttemptError(AttemptStatus.REJECTED, {"message": message})
-    if any(write.status != "applied" for write in writes):
+    if any(claim.status != "applied" for claim in claims):
         return AttemptError(
             AttemptStatus.BROKEN, {"message": f"Run {child} ended with a write of unknown outcome."}
         )
-    applied: list[dict[str, Any]] = [
-        {"tool": write.tool, "arguments": json.loads(write.arguments or "null")} for write in writes
+    applied = [
+        {"tool": write.tool, "arguments": json.loads(write.claimed or "null")}
+        for write in writes.of_family(run.lock(), child)
+        if write.stands and not write.delegated
     ]
     return dumps({"note": f"{STOPPED} ({how}) after these writes.", "writes": applied})

@@ -32,7 +32,8 @@ def admit(
             return Wait(wait, "breaker open" if down else "recovering", down)
         breakers.save(run, policy, breaker)
     if tool and policy.max_per_second:
-        throttles.put_off(run, tool, run.now + timedelta(seconds=1 / policy.max_per_second))
+        name = policy.for_tenant(tool, run.principal.tenant)
+        throttles.put_off(run, name, run.now + timedelta(seconds=1 / policy.max_per_second))
     return None
 
 
@@ -62,10 +63,10 @@ def report(
 
 
 def _throttle(run: RunTransaction, policy: Policy, tool: str) -> Wait | None:
-    next_at = throttles.lock(run, tool)
+    next_at = throttles.lock(run, policy.for_tenant(tool, run.principal.tenant))
     if policy.max_per_second and next_at and next_at > run.now:
         return Wait((next_at - run.now).total_seconds(), "rate limit")
-    limit = policy.max_concurrency
-    if limit and attempt_rows.running(run, tool, due_after=run.now - LEASE) >= limit:
+    limit, among = policy.max_concurrency, policy.dependency if policy.per_tenant else None
+    if limit and attempt_rows.running(run, tool, run.now - LEASE, among) >= limit:
         return Wait(0.05, "concurrency limit")
     return None

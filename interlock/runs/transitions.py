@@ -11,7 +11,16 @@ from interlock.core.attempts import accepted
 from interlock.core.interruptions import DeadLetterDetails
 from interlock.journal.stores import attempt_rows
 from interlock.journal.transaction import RunTransaction, model_key
-from interlock.runs import approvals, attempts, dead_letters, effects, messages, sessions, undo
+from interlock.runs import (
+    approvals,
+    attempts,
+    dead_letters,
+    effects,
+    messages,
+    sessions,
+    undo,
+    withdrawals,
+)
 
 _COARSE = {Phase.COMPLETED: "completed", Phase.FAILED: "failed", Phase.CANCELLED: "failed"}
 
@@ -36,7 +45,8 @@ def advance(
     if state.config.gateway and run.state.phase in ENDED:
         sessions.end(run, refusal=next(iter(outcome.rejected.values()), None))
         report = report.model_copy(update={"head": run.head})
-    return report
+    obeyed = follow_interrupt(run)
+    return report.then(obeyed) if obeyed else report
 
 
 def _move(
@@ -111,6 +121,19 @@ def follow_approval(run: RunTransaction) -> ActivityResult | None:
     if approval and approval.status == "pending":
         return None
     return advance(run, Outcome(trigger=Trigger.DECIDED))
+
+
+def follow_interrupt(run: RunTransaction) -> ActivityResult | None:
+    """Withdraw what has not begun. With nothing else left, end the turn, or a sub-agent's run."""
+    state = run.state
+    if not state.interrupted or state.phase not in (*WORKING, Phase.AWAITING_APPROVAL):
+        return None
+    withdrawals.withdraw(run)
+    if run.open_calls():
+        return follow_approval(run)
+    if state.config.conversational:
+        return _move(run, Outcome(trigger=Trigger.INTERRUPTED))
+    return stop(run, "Cancelled", withdrawals.STOPPED)
 
 
 def park(run: RunTransaction, reason: Reason, details: DeadLetterDetails) -> ActivityResult:

@@ -63,7 +63,7 @@ def _need_no_code(agent: Agent, proposed: Sequence[Proposal], local: bool) -> bo
             return False
         return tool.is_plain_read or (local and len(proposed) == 1)
 
-    return bool(proposed) and not agent.guards and all(map(plain, proposed))
+    return bool(proposed) and not (agent.guards or agent.customize) and all(map(plain, proposed))
 
 
 async def of_result(runtime: Runtime, prepared: PreparedCall, result: str) -> Sequel:

@@ -1,6 +1,6 @@
 """What a tool's function and its `reconcile` hook are given."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -16,19 +16,30 @@ from interlock.journal.tables import Connection
 from interlock.journal.transaction import RunTransaction
 from interlock.runs.intents import PreparedCall
 from interlock.runtime import tool_versions
+from interlock.runtime.access import Access, obtain
 from interlock.runtime.shared import Runtime
 
 
 @dataclass(frozen=True)
 class HookInputs:
-    """The arguments, and the run that `ctx` tells of."""
+    """The arguments, and the run that `ctx` tells of with its agent and its tool."""
 
     values: dict[str, Any]
     run: RunTransaction
     history: RunHistory
+    agent: Agent
+    tool: Tool[..., Any]
+    access: Access = field(default_factory=Access)
+
+    async def with_access(self, runtime: Runtime, call: Call) -> "HookInputs":
+        """Raises Park."""
+        if not (self.agent.credentials or self.agent.customize):
+            return self
+        ctx = runtime.context(self.run, self.history, call)
+        return replace(self, access=await obtain(self.agent, self.tool, ctx))
 
     def for_attempt(self, runtime: Runtime, call: Call, number: int = 1) -> dict[str, Any]:
-        ctx = runtime.context(self.run, self.history, call, number)
+        ctx = self.access.given_to(runtime.context(self.run, self.history, call, number))
         return self.values | {"ctx": replace(ctx, _writes=call.writes)}
 
 
@@ -56,7 +67,7 @@ async def of_undo(runtime: Runtime, undo: PreparedCall) -> HookInputs:
             values["result"] = await _result(agent, tool, write)
     except Park as park:
         raise Park(park.reason, park.details.detail, undo.call, park.details.error) from None
-    return HookInputs(values, run, history)
+    return HookInputs(values, run, history, agent, tool)
 
 
 async def _result(agent: Agent, tool: Tool[..., Any], write: Call) -> Any:

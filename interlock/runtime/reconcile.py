@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, cast
 
 from interlock.agents.failures import attempt_errors
+from interlock.agents.hooks import Hook
 from interlock.agents.tools.tool import Tool
 from interlock.contracts.calls import Call, key_of
 from interlock.contracts.events import EventType, Reconciliation
@@ -36,6 +37,7 @@ async def reconcile(
     policy: Policy,
     slot: int,
     values: dict[str, Any],
+    no_access: AttemptError | None,
 ) -> ActivityResult | None:
     """Return a wait, if the hook is to be asked again."""
     if tool.reconciler is None:
@@ -47,18 +49,23 @@ async def reconcile(
 
     asked_at, reference = await runtime.update_at(expected, look)
     values = values | {"ctx": replace(values["ctx"], reference=reference)}
-    found: _Found
-    try:
-        value = await tool.reconciler(values, policy.timeout)
-    except Exception as error:
-        found = attempt_errors.from_tool(error)
-    else:
-        as_it_is = value is None or isinstance(value, Rejected)
-        found = value if as_it_is else await tool_calls.returned(runtime, tool, value)
+    found = no_access or await _ask(runtime, tool, tool.reconciler, values, policy.timeout)
     token = uuid.uuid4().hex
     return await runtime.update_at(
         expected, lambda run: _note(run, run.calls()[slot], policy, token, asked_at, found)
     )
+
+
+async def _ask(
+    runtime: Runtime, tool: Tool[..., Any], hook: Hook, values: dict[str, Any], timeout: float
+) -> _Found:
+    try:
+        value = await hook(values, timeout)
+    except Exception as error:
+        return attempt_errors.from_tool(error)
+    if value is None or isinstance(value, Rejected):
+        return value
+    return await tool_calls.returned(runtime, tool, value)
 
 
 def _note(

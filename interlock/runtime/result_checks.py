@@ -20,6 +20,7 @@ from interlock.journal.transaction import RunTransaction
 from interlock.masking.redaction import redact
 from interlock.runs import attachments
 from interlock.runtime import tool_versions
+from interlock.runtime.access import obtain
 from interlock.runtime.shared import Runtime
 from interlock.text import in_words, problems
 from interlock.values.value_type import values_of
@@ -74,11 +75,15 @@ async def check_result(
         return failed(f"The result cannot be used. {attempt_errors.summary(error)}")
     if tool.verifier and not call.verified:
         values = await tool_versions.to_verify(runtime.journal, agent, tool, run, call)
-        values |= {"ctx": runtime.context(run, history, call), "result": result}
-        try:
-            answer = await tool.verifier(values, tool.policy.timeout)
-        except Exception as error:
-            return CheckedResult(call, tool, fault=attempt_errors.from_tool(error))
+        access = await obtain(agent, tool, ctx := runtime.context(run, history, call))
+        if access.failure:
+            return CheckedResult(call, tool, fault=access.failure)
+        values |= {"ctx": access.given_to(ctx), "result": result}
+        with access.hidden():
+            try:
+                answer = await tool.verifier(values, tool.policy.timeout)
+            except Exception as error:
+                return CheckedResult(call, tool, fault=attempt_errors.from_tool(error))
         if answer is not True:
             what = "False" if answer is False else f"{type(answer).__name__}, not a bool"
             return failed(f"The verify hook {tool.verifier.name} returned {what}.")

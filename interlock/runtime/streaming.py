@@ -17,16 +17,20 @@ class StreamedText:
     def __init__(self, key: str, token: str) -> None:
         self._key, self._token = key, token
         self._pieces: list[str] = []
+        self._unwanted = False
         self._grown, self._loop = asyncio.Event(), asyncio.get_running_loop()
 
     def add(self, text: str) -> None:
         """From any thread."""
+        if self._unwanted:
+            raise ConnectionAbortedError("The attempt has been given up.")
         self._pieces.append(text)
         self._loop.call_soon_threadsafe(self._grown.set)
 
     def save(self, run: RunTransaction) -> None:
         if self._pieces and (attempt := attempts.find(run, self._key, self._token)):
             chunks.extend(run, attempt, "".join(self._pieces))
+            self._unwanted = attempt.ending is not None
 
     @asynccontextmanager
     async def published(self, runtime: Runtime) -> AsyncIterator[None]:

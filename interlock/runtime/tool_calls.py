@@ -22,6 +22,7 @@ from interlock.core.attempts import FROZE, PARTIAL, AttemptError, AttemptStatus,
 from interlock.errors import ToolError, Unreachable
 from interlock.journal.stores import attempt_rows
 from interlock.journal.transaction import RunTransaction
+from interlock.masking.credentials import hide_in_result
 from interlock.runs import attachments, pending, results, retries, throttling, transitions
 from interlock.runs.intents import Done, PreparedCall
 from interlock.runtime import early_checks
@@ -77,7 +78,7 @@ async def returned(runtime: Runtime, tool: Tool[..., Any], value: Any) -> Ending
         return attempt_errors.from_tool(ToolError(value.message))
     if not isinstance(value, Pending):
         with gathering() as files:
-            result = await tool.store_result(value)
+            result = hide_in_result(await tool.store_result(value))
         if files:
             # Past a limit, the result is still saved. Validation then parks the run and says why.
             take = partial(attachments.take, files=[*files])

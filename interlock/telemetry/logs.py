@@ -18,6 +18,7 @@ from interlock.agents.agent import Agent
 from interlock.contracts.events import AuditEvent, EventType
 from interlock.contracts.machine import ENDED, Trigger
 from interlock.journal.transaction import RunTransaction
+from interlock.masking.credentials import hide_in_text
 from interlock.telemetry import names
 from interlock.telemetry.context import Trace
 
@@ -97,12 +98,15 @@ class JsonFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname,
             "logger": record.name,
-            "message": super().format(record),
+            "message": hide_in_text(super().format(record)),
         }
         return json.dumps(line | _fields(record), default=str)
 
 
 class _TextFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return hide_in_text(super().format(record))
+
     def formatMessage(self, record: logging.LogRecord) -> str:
         fields = _fields(record)
         ids = (f" {name}={fields[name]!r}" for name in ("run_id", "trace_id") if name in fields)

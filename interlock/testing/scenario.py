@@ -11,6 +11,7 @@ from interlock.client.given import Who
 from interlock.contracts.machine import ALARMS, ENDED, Phase
 from interlock.contracts.pending import Rejected
 from interlock.contracts.verdicts import REPEAT
+from interlock.contracts.votes import USER
 from interlock.journal.queries.pending import PendingCall
 from interlock.journal.queries.views import RunInfo
 from interlock.testing.clock import Clock
@@ -61,7 +62,7 @@ class Player:
         client = self._client
         while True:
             runs = await self._clock.until_idle()
-            if await self._approve() or await self._send_results() or await self._skip(runs):
+            if await self._approve(runs) or await self._send_results() or await self._skip(runs):
                 continue
             if parked := [x for x in await client.dlq.list() if x.reason not in ALARMS]:
                 return str(parked[0].reason)
@@ -70,10 +71,14 @@ class Player:
             if (idle or info.phase in ENDED) and not info.undoing:
                 return UNDONE if info.undo else str(info.phase)
 
-    async def _approve(self) -> bool:
-        """Vote for every call but a repeated write, as another person each time."""
+    async def _approve(self, runs: list[RunInfo]) -> bool:
+        """Confirm each call. Vote for all but a repeated write, as another person each time."""
         approvals = self._client.approvals
-        for each in await approvals.list(limit=1):
+        asking = [run.id for run in runs if run.phase is Phase.AWAITING_APPROVAL]
+        for each in await approvals.list(run_id=asking[0], limit=1) if asking else ():
+            if any(need.role == USER for need in each.needs):
+                await approvals.confirm(each.id, principal=each.principal)
+                return True
             repeat = any(reason["rule"] == REPEAT for reason in each.reasons)
             by = f"sweep {len(each.votes) + 1}" if each.votes else "sweep"
             roles = [need.role for need in each.needs if need.role]

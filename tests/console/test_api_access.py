@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from interlock import Attachment, Gateway, Retry, Unavailable, ask, tool
+from interlock import Attachment, Gateway, Retry, Unavailable, ask, confirm, tool
 from interlock.console import sending
 from interlock.console.app import PARTS
 from interlock.console.tokens import Role
@@ -42,6 +42,7 @@ ROUTES_BY_ROLES = {
         "GET /api/run",
         "GET /api/run/outcome",
         "GET /api/run/events",
+        "GET /api/run/messages",
         "GET /api/run/audit",
         "GET /api/run/attachments",
         "GET /api/calls",
@@ -64,6 +65,7 @@ ROUTES_BY_ROLES = {
         "POST /api/pause",
         "POST /api/resume",
         "POST /api/run/fork",
+        "POST /api/erase",
         "POST /api/run/undo",
         "POST /api/run/cancel-and-undo",
         "POST /api/run/reverse",
@@ -76,12 +78,18 @@ ROUTES_BY_ROLES = {
         "POST /api/dead-letter/abort",
         "POST /api/dead-letter/abort-and-undo",
     ),
-    "start": ("POST /api/runs", "POST /api/gateways/{gateway}/messages"),
+    "start": (
+        "POST /api/runs",
+        "POST /api/gateways/{gateway}/messages",
+        "POST /api/approvals/{id}/confirm",
+        "POST /api/approvals/{id}/decline",
+    ),
     "call start": ("GET /api/gateways/{gateway}/tools", "POST /api/gateways/{gateway}/calls"),
     "start operate": (
         "POST /api/run/messages",
         "PUT /api/attachments",
         "POST /api/run/close",
+        "POST /api/run/interrupt",
         "POST /api/run/cancel",
     ),
     "start approve operate": ("GET /api/run/attachment",),
@@ -110,6 +118,10 @@ EXAMPLES = {
     "PUT /api/attachments": (None, "a file"),
     "POST /api/run/messages": ("chat", {"text": "hi"}),
     "POST /api/run/close": ("chat", None),
+    "POST /api/run/interrupt": ("chat", None),
+    "POST /api/erase": ("paid", {}),
+    "POST /api/approvals/{id}/confirm": ("unsure", None),
+    "POST /api/approvals/{id}/decline": ("unsure", {}),
     "POST /api/run/cancel": ("chat", None),
     "POST /api/run/fork": ("parked", {"step": 1}),
     "POST /api/run/undo": ("paid", {}),
@@ -180,6 +192,8 @@ async def test_every_route_against_every_role_and_another_tenant(
         body = example(route)[1]
         if path.startswith("/api/calls/"):
             body = body | {"reference": f"ref-{subjects[route]}"}
+        elif path == "/api/erase":
+            body = {"run_id": subjects[route]}
         elif path == "/api/run/reverse":
             body = {"key": keys.get(subjects[route], "none yet")}
         sent = {"params": query, "json": body, "headers": api.headers(name)}
@@ -206,6 +220,9 @@ async def test_every_route_against_every_role_and_another_tenant(
     gated.guard(lambda: ask("Reviewed."))
     agents = [agent(lambda run: [call(run)], *failing, name=name) for name in ("parked", "bulk")]
     agents += [agent([PAY], gated, name="gated"), agent(["hi"], name="chat", conversational=True)]
+    unsure = paying(ledger.url)
+    unsure.guard(lambda: confirm("Sure?"))
+    agents += [agent([PAY], unsure, name="unsure")]
 
     async def begin(run, name):
         who = {"id": run, "principal": {"id": "start", "tenant": "acme"}}
@@ -217,7 +234,7 @@ async def test_every_route_against_every_role_and_another_tenant(
 
     async with serve(*agents, payer(ledger.url), Gateway("desk", tools=[gated])):
         await asyncio.wait_for(asyncio.gather(*map(begin, wanted, wanted.values())), 150)
-    approvals |= {each.run_id: each.id for each in await world.approvals.list()}
+    approvals |= dict(world.sql("SELECT run_id, id FROM approvals"))
 
     await world.pause(agent="another", tenant="acme", why="To be seen by its tenant alone.")
     api.tokens["stranger"] = api.tokens["root"][:-1]

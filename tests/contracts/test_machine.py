@@ -83,10 +83,18 @@ class Simulation:
                 self.move(self.random.choice([Trigger.CANCELLED, Trigger.STOPPED]))
             elif self.chance(0.01) and (self.state.phase, Trigger.PARKED) in TRANSITIONS:
                 self.move(Trigger.PARKED, reason=Reason.HOOK_FAILED)
+            elif self.chance(0.02) and self.can_be_interrupted():
+                self.calls = []
+                self.move(Trigger.INTERRUPTED)
             else:
                 task_for(self.state)
                 getattr(self, self.state.phase)()
         raise AssertionError("the run never ended")
+
+    def can_be_interrupted(self):
+        begun = any(call.has_result or call.in_doubt for call in self.calls)
+        legal = (self.state.phase, Trigger.INTERRUPTED) in TRANSITIONS
+        return legal and self.state.config.conversational and not begun
 
     def move(self, trigger, **facts):
         before = self.state

@@ -120,7 +120,10 @@ async def test_a_value_that_only_a_sub_agents_tool_marks(world, serve):
     script = [[f"So {IBAN}.", call("mid", input=task)], f"Sent to {IBAN}."]
     async with serve(agent(script, middle.as_tool("Passes on."), stream=True)):
         await world.result(run := await world.start("agent", task))
-    assert (paid, pieces(read(world)), world.sql("SELECT * FROM chunks")) == ([IBAN], [], [])
+    assert (paid, pieces(read(world))) == ([IBAN], [])
+    assert pieces(str(await world.messages(run, masked=True))) == []
+    assert pieces(str([x async for x in world._feeds.text(run, masked=True)])) == []
+    assert IBAN in "".join([chunk.text async for chunk in world.stream(run)])
     assert (await requests(world, run))[0] == "Pay rent to [sensitive] today"
 
 

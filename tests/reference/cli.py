@@ -14,7 +14,7 @@ GROUPS = {
     "Gateways": "call tools add-message mcp",
     "Approvals and pending calls": "approvals calls",
     "Dead letters and pauses": "dlq pause resume pauses",
-    "Checks and records": "stats backtest replay audit prune",
+    "Checks and records": "stats backtest replay audit prune erase",
 }
 
 

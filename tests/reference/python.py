@@ -38,13 +38,18 @@ PARTS_OF_CLIENT = {
 GROUPS = {
     "Agents": (
         "The [tutorial](../start/tutorial.md) builds an agent from the beginning.",
-        "Agent Limits Retry Budget Price",
+        "Agent Limits Retry Budget Price Customization",
     ),
     "Gateways": (
         "[Guard an agent that you already have](../how-to/gateway.md) shows these in use. Import\n"
         "`Remote` from `interlock.adapters`. [Use a gateway from your framework]"
         "(../how-to/frameworks.md)\nhas the options of the adapters.",
         " ".join(["Gateway Remote", *surface.ADAPTERS]),
+    ),
+    "Chat": (
+        "Import these from `interlock.chat`. [Serve a chat page](../how-to/chat.md) shows them in "
+        "use.",
+        "router run_id",
     ),
     "Tools": (
         "[Write a tool](../how-to/tools.md) shows these in use.",
@@ -53,11 +58,11 @@ GROUPS = {
     ),
     "Guards and marked values": (
         "[Check a call with a guard](../how-to/guards.md) shows these in use.",
-        "deny ask hold Denial Ask Hold Grounded GroundedIn Sensitive register_secret",
+        "deny ask confirm hold Denial Ask Hold Grounded GroundedIn Sensitive register_secret",
     ),
     "Errors that tools raise": (
         "[Errors](errors.md) has the tables of what each error proves.",
-        "ToolError Abandon Unavailable check_response classify_error",
+        "ToolError Abandon Unavailable NeedsAuthorization check_response classify_error",
     ),
     "The client": (
         "Wherever a method takes `by` and `why`, the journal records them as who acted and for\n"

@@ -9,7 +9,7 @@ import os
 
 from interlock import Agent, Gateway, Grounded, ToolContext, ask, deny, tool
 from interlock.testing import ScriptedModel, call
-from tests.soak import neighbours, process_app
+from tests.soak import chat_app, neighbours, process_app
 from tests.soak.conversations import CAP, GATEWAY, REVIEW, order_of
 from tests.soak.toolkit import AWAITABLE, BLOCKING, BRISK, LIMITS, claim, read, trace, write
 from tests.soak.workload import WRITES
@@ -115,6 +115,7 @@ _shared = {"model": ScriptedModel(_script), "limits": LIMITS}
 agents = [
     neighbours.agent,
     *process_app.agents,
+    chat_app.agent,
     Agent("payer", tools=_tools, **_shared),
     Agent("talker", tools=_tools, conversational=True, **_shared),
     # Its tools have the agents' names, so that the pause of a tool covers both.

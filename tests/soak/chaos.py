@@ -66,9 +66,9 @@ class Chaos:
         self._users = users
         self._seed = seed
 
-    async def rage(self, runs):
+    async def rage(self, runs, lanes=_LANES):
         async with asyncio.TaskGroup() as group:
-            for kinds, period in _LANES:
+            for kinds, period in lanes:
                 group.create_task(self._lane(kinds, max(runs // period, 1), runs))
 
     async def supervise(self):
@@ -83,7 +83,7 @@ class Chaos:
     async def _lane(self, kinds, rounds, runs):
         rng = random.Random(f"{self._seed} {kinds}")
         deck = [kind for _ in range(rounds) for kind in rng.sample(kinds, len(kinds))]
-        if "crash postgres" in kinds:  # only the first server can be crashed
+        if "crash postgres" in kinds and self._cluster.standby:  # only the first can be crashed
             deck = sorted([*deck, _FAILOVER], key=lambda x: ("postgres" not in x, x != _FAILOVER))
         for n, kind in enumerate(deck):
             while len(self._users.jobs) < runs * (n + 0.5) / len(deck) or not self._users.ended:

@@ -39,6 +39,7 @@ class Cluster:
         self.workers = {}  # by pid: those that have served, and that nobody has killed
         self._exits = exits
         self._hired = 0
+        self.standby = None
         self.version = 0  # of the app, for the next worker
 
     @classmethod

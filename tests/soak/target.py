@@ -29,6 +29,7 @@ class Visit:
     webhook: str | None = None  # the tool to tell, if the result comes later
     tenant: str = ""  # of that webhook
     scan: str = ""  # the digest of its run's attachment
+    token: str = ""  # its user's credential
     reference: str = ""  # of the transfer that a hook asks about
     number: int | None = None  # of the payment to undo
     fault: str | None = None

@@ -1,6 +1,7 @@
 """What each release stored opens on today's code, and its open runs go on to their end."""
 
 import lzma
+from functools import partial
 
 import psycopg
 import pytest
@@ -11,6 +12,7 @@ from interlock.embedded import Stack
 from interlock.journal.migrate import migrate
 from tests.record_release import RELEASES, worker
 from tests.support import audit
+from tests.support.chats import histories_with, tables_with
 
 
 @pytest.fixture(params=sorted(RELEASES.iterdir()), ids=lambda release: release.name)
@@ -61,3 +63,23 @@ async def test_runs_that_wait_are_resumed(release, stack, ledger):
     sent = sorted((request.body["order_id"], request.key == key) for request in ledger.requests)
     assert sent == [("large-1", False), ("large-2", False), ("small-2", True), ("small-4", False)]
     assert audit.flaws(url) == {}
+
+
+@pytest.mark.slow
+async def test_a_run_is_erased_and_its_order_is_not_paid_again(release, stack, ledger):
+    temporal = await Temporal.connect(stack.temporal_address)
+    sql = partial(audit.sql, stack.database_url)
+    async with await Client.connect(temporal, database_url=stack.database_url) as client:
+
+        async def places():
+            in_temporal = await histories_with(temporal, client.task_queue, "small-1")
+            return tables_with(sql, "small-1"), in_temporal
+
+        assert all(await places())
+        assert (await client.erase(run_id="completed")).claims_kept == 1
+        assert await places() == (set(), set())
+        assert (await client.audit.verify()).findings == []
+        async with worker(release, temporal, stack, ledger):
+            await client.result(again := await client.start("payer", "pay small-1"))
+        assert [x.status for x in (await client.messages(again))[1].parts[:1]] == ["refused"]
+    assert "small-1" not in [request.body["order_id"] for request in ledger.requests]

@@ -6,8 +6,15 @@ from typing import Any, TypeVar
 from interlock.agents import hooks
 from interlock.agents.failures import classification, http, unsent
 from interlock.agents.hooks import Overran
-from interlock.core.attempts import ABANDONED, FULL_MESSAGE, RUNNING, AttemptError, AttemptStatus
-from interlock.errors import Abandon
+from interlock.core.attempts import (
+    ABANDONED,
+    FULL_MESSAGE,
+    RUNNING,
+    SIGN_IN,
+    AttemptError,
+    AttemptStatus,
+)
+from interlock.errors import Abandon, NeedsAuthorization
 from interlock.masking.redaction import redact
 from interlock.text import clip
 
@@ -48,6 +55,8 @@ def from_tool(error: BaseException, *, writes: bool = True) -> AttemptError:
         error = error.refusal.with_traceback(error.__traceback__)
     failure = classification.classify(error)
     described = describe(error) | ({"status": failure.status} if failure.status else {})
+    if isinstance(failure.refusal, NeedsAuthorization):
+        return AttemptError(AttemptStatus.UNSENT, described | {SIGN_IN: failure.refusal.url})
     if failure.retryable:
         ending = AttemptStatus.UNAVAILABLE if failure.refusal else AttemptStatus.TRANSIENT
         return AttemptError(ending, described, failure.retry_after)

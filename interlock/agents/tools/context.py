@@ -3,7 +3,7 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -34,6 +34,8 @@ class ToolContext:
     attempt: int
     principal: Principal  # on whose behalf the run acts. Its fields are empty if none was given
     deps: Any = field(repr=False)  # what the agent's `deps` function returned
+    # What the agent's `credentials` function returned for this attempt. Guards get `None`.
+    credentials: Any = field(default=None, repr=False)
     session: str | None = None  # the name of its session, if the call came through a gateway
     # In a `reconcile` hook, the reference that the tool gave to `Pending`, or else `None`.
     reference: str | None = None
@@ -46,6 +48,7 @@ class ToolContext:
     _scope: str = field(repr=False)  # the run or the session whose quotas count
     _proposed_at: datetime | None = field(default=None, repr=False)
     _writes: bool = field(default=True, repr=False)  # as the call was frozen
+    _servers: Mapping[Any, Any] = field(default_factory=dict, repr=False)  # the principal's own
     _further_keys: set[str] = field(default_factory=set, repr=False)  # the names asked for
     # The tools and arguments whose results were looked for.
     _asked_for: list[tuple[str, dict[str, Any]]] = field(default_factory=list, repr=False)

@@ -31,6 +31,7 @@ except ModuleNotFoundError:
 
 KEY = "interlock/idempotency-key"  # in a request's _meta
 _MAX_PAGES = 100
+_MAX_OTHERS = 100  # sessions with the servers of single principals
 _SHUTDOWN_WAIT = 5  # seconds for a server to shut down
 _MAX_EVENT_BYTES = 100_000_000  # the SDK's 1 MiB would lose results that the journal can hold
 _LOST = (mcp_types.CONNECTION_CLOSED, mcp_types.REQUEST_TIMEOUT)
@@ -90,6 +91,7 @@ class MCPServer(Source):
         self.settings = headers if isinstance(where, str) else where.env or {}
         self._session: _Session | None = None
         self._owners: set[asyncio.Task[None]] = set()
+        self._others: dict[str, MCPServer] = {}  # the least lately used first
         self._opened = 0
         self._refusal: httpx2.Response | None = None  # why the latest listing failed
 
@@ -130,9 +132,19 @@ class MCPServer(Source):
         finally:
             self._opened -= 1
             if not self._opened and self._owners:
-                self._drop(self._session)
+                for server in (self, *self._others.values()):
+                    server._drop(server._session)
                 for late in (await asyncio.wait(self._owners, timeout=_SHUTDOWN_WAIT))[1]:
                     late.cancel()
+
+    async def in_its_place(self, other: "MCPServer") -> "MCPServer":
+        name = repr((other._where, sorted(other._headers.items())))
+        kept = self._others.pop(name, None) or MCPServer(other._where, other._headers, False)
+        self._others[name], kept._owners = kept, self._owners
+        if len(self._others) > _MAX_OTHERS:
+            oldest = self._others.pop(next(iter(self._others)))
+            oldest._drop(oldest._session)
+        return kept
 
     async def list(self) -> Mapping[str, Listing]:
         for fresh in (False, True) if self._session else (True,):

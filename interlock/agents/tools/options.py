@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     target: str
     max_concurrency: int
     max_per_second: float
+    per_tenant: bool
 
 
 def check_options(name: str, options: Options) -> None:
@@ -79,6 +80,7 @@ def policy_of(name: str, options: Options, returns_pending: bool = False) -> Pol
         pending_for=None if pending_for is None else seconds(pending_for),
         max_concurrency=options.get("max_concurrency"),
         max_per_second=options.get("max_per_second"),
+        per_tenant=options.get("per_tenant", False),
     )
 
 

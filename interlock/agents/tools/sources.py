@@ -65,6 +65,10 @@ class Source(ABC):
         """
         return Listed(self, name, rejected_if, options)
 
+    async def in_its_place(self, other: Any) -> "Source":
+        """The source to call for a principal who has their own."""
+        raise TypeError(f"Only an MCPServer can be replaced, and not {self}.")
+
     @abstractmethod
     def opened(self, deps: Any, model: Any) -> AbstractAsyncContextManager[Any]:
         """For as long as a worker runs. It may be entered several times at once."""
@@ -89,7 +93,7 @@ class Listed(Tool[..., Any]):
 
         async def send(ctx: ToolContext, **arguments: Any) -> Any:
             try:
-                return await source.call(remote, arguments, ctx)
+                return await ctx._servers.get(source, source).call(remote, arguments, ctx)
             except Complaint as complaint:
                 # Servers and frameworks report a timeout half-way through in just the same form.
                 if not ctx._writes or (rejection and rejection.search(str(complaint))):

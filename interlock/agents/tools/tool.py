@@ -176,7 +176,7 @@ class Tool(Generic[P, R]):
 
         The function may also take the write's `result`. Its call is a write of its own, so its
         `effect` cannot be `"read"`. The options mean what they mean for `@tool`, and it inherits
-        `retry`, `timeout`, `key_ttl` and `target` from this tool.
+        `retry`, `timeout`, `key_ttl`, `target` and `per_tenant` from this tool.
         """
         if function is None:
             return lambda function: self._set_undo(function, options)
@@ -302,6 +302,8 @@ def tool(function: Any = None, /, **options: Unpack[Options]) -> Any:
             there is no limit.
         max_per_second: How many calls may begin each second, across all workers. By default there
             is no limit.
+        per_tenant: Whether each tenant has its own breaker, `max_concurrency` and `max_per_second`,
+            as when each has its own account at the target. The default is `False`.
     """
     if function is None:
         return lambda function: Tool(function, options)

@@ -12,7 +12,7 @@ from interlock.errors import DefinitionError
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_INHERITED = ("retry", "timeout", "key_ttl")
+_INHERITED = ("retry", "timeout", "key_ttl", "per_tenant")
 
 
 class UndoOptions(TypedDict, total=False):

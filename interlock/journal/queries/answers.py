@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, exists, select
 from interlock.contracts import stored
 from interlock.contracts.gateway import Answer, Feedback, refused, unknown, waiting
 from interlock.contracts.machine import ENDED, Phase, Reason, State
+from interlock.journal.stores import attempt_rows
 from interlock.journal.tables import (
     AnyRow,
     calls,
@@ -48,6 +49,7 @@ _CALL = (
     .add_columns(_CLAIM.order_by(effects.c.status == "applied").limit(1).label("claim"))
     .add_columns(_WAS_BEHIND.label("was_behind"))
     .add_columns(_SAID.where(~calls.c.verified).correlate(runs, calls).label("said"))
+    .add_columns(attempt_rows.sign_in_address().label("sign_in"))
     .outerjoin_from(gateway_calls, runs, runs.c.id == gateway_calls.c.run_id)
     .outerjoin(calls, calls.c.run_id == runs.c.id)
     .where(gateway_calls.c.run_id == bindparam("of"))
@@ -80,6 +82,8 @@ def _open(row: AnyRow, state: State, run_id: str) -> Answer:
         return waiting("parked", "an operator, who has been told", run_id)
     if state.phase is Phase.AWAITING_APPROVAL:
         return waiting("approval", "a person's approval", run_id)
+    if state.waiting and state.waiting.kind == "authorization":
+        return waiting("authorization", f"the user to sign in at {row.sign_in}", run_id)
     if wait := state.waiting:
         return waiting(wait.kind, _WAITS[wait.kind].format(wait.until), run_id)
     return waiting("working", "its tool or its target", run_id)

@@ -13,7 +13,7 @@ from interlock.journal.queries import outcomes, precedents
 from interlock.journal.queries.outcomes import ActionOutcome
 from interlock.journal.queries.precedents import Precedents
 from interlock.journal.queries.views import TENANT, matching, place
-from interlock.journal.stores import registry
+from interlock.journal.stores import approval_rows, registry
 from interlock.journal.tables import approvals, runs
 from interlock.text import clean
 
@@ -107,6 +107,8 @@ def list_approvals(
     if id is None:
         status = approvals.c.status
         query = query.where(status != "pending" if decided else status == "pending")
+    if id is None and run_id is None:
+        query = query.where(approval_rows.FOR_APPROVERS)
     if after is not None:
         last = visible.with_only_columns(*order).where(approvals.c.id == clean(after))
         here, there = tuple_(*order), place(db, last)

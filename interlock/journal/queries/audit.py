@@ -52,6 +52,7 @@ def summary(db: Connection, run_id: str) -> AnyRow | None:
     query = select(
         *(runs.c[name] for name in names),
         runs.c.ended_at,
+        runs.c.erased_at,
         func.coalesce(last, 0).label("last"),
         func.now().label("now"),
     )

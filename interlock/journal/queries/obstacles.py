@@ -95,6 +95,7 @@ def _waiting(db: Connection, down: Sequence[AnyRow], which: list[Any]) -> dict[s
     at_work = select(runs.c.id, runs.c.workflow_name, runs.c.phase, runs.c.model, batch, TENANT)
     for id, agent, phase, model, tools, tenant in db.execute(at_work.where(_AT_WORK, *which)):
         needed = {targets.get((agent, tool), f"target:{tool}") for tool in tools or ()}
+        needed |= {f"{name}@{tenant or ''}" for name in needed}
         needed |= {f"model:{model}"} if phase == Phase.REASONING else set()
         if met := [x.name for x in down if x.name in needed and x.tenant in (None, tenant)]:
             found[id] = met[0]

@@ -62,6 +62,7 @@ _OF_WAIT = {
     "pause": "is paused: {}",
     "result": "waits for {}",
     "write": "waits for another write: {}",
+    "authorization": "waits for its user to sign in: {}",
 }
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Integer, LargeBinary, Select, 
 from interlock.contracts.machine import ENDED, Phase
 from interlock.journal.queries import obstacles
 from interlock.journal.queries.views import TENANT, matching
+from interlock.journal.stores.approval_rows import FOR_APPROVERS
 from interlock.journal.stores.tallies import (
     FINE,
     FINE_FOR,
@@ -74,7 +75,7 @@ def overview(db: Connection, period: timedelta, agent: str | None, tenant: str |
         open_runs={phase: phases.get(phase, 0) for phase in Phase if phase not in ENDED},
         runs_waiting=sum(row[2] for row in by_phase),
         runs_in_outages=sum(each.waiting for each in obstacles.outages(db, agent, tenant)),
-        approvals_waiting=waiting(approvals, approvals.c.status == "pending"),
+        approvals_waiting=waiting(approvals, (approvals.c.status == "pending") & FOR_APPROVERS),
         open_dead_letters=waiting(dead_letters, dead_letters.c.resolved_at.is_(None)),
         totals=totals,
         bottleneck=bottleneck(totals),

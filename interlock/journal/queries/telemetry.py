@@ -4,21 +4,14 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Integer, Text, column, func, select, table, values
+from sqlalchemy import Connection, Integer, Text, column, func, select, values
 from sqlalchemy.dialects.postgresql import JSONB
 
 from interlock.contracts.events import EventType
 from interlock.contracts.machine import Phase
-from interlock.journal.tables import SCHEMA, AnyRow, dead_letters, events, runs
+from interlock.journal.tables import AnyRow, dead_letters, events, runs, unsent_spans
 
 PAGE = 256
-
-# A trigger adds a row whenever a sampled run ends, parks or replies.
-_unsent = table(
-    "unsent_spans",
-    *map(column, ("id", "run_id", "seq", "snapshot", "ended_at", "due_at")),
-    schema=SCHEMA,
-)
 
 
 class Step(NamedTuple):
@@ -42,31 +35,35 @@ def trace_of(db: Connection, run_id: str) -> AnyRow | None:
 def claim_spans(db: Connection, task_queue: str, lease: timedelta) -> list[AnyRow]:
     """If they are not marked as sent within the lease, another worker gets them."""
     due = (
-        select(_unsent.c.id)
-        .join(runs, runs.c.id == _unsent.c.run_id)
-        .where(_unsent.c.due_at <= func.now(), runs.c.task_queue == task_queue)
+        select(unsent_spans.c.id)
+        .join(runs, runs.c.id == unsent_spans.c.run_id)
+        .where(unsent_spans.c.due_at <= func.now(), runs.c.task_queue == task_queue)
         .limit(PAGE)
-        .with_for_update(of=_unsent, skip_locked=True)
+        .with_for_update(of=unsent_spans, skip_locked=True)
     )
     if not (ids := db.scalars(due).all()):
         return []
-    db.execute(_unsent.update().where(_unsent.c.id.in_(ids)).values(due_at=func.now() + lease))
+    db.execute(
+        unsent_spans.update().where(unsent_spans.c.id.in_(ids)).values(due_at=func.now() + lease)
+    )
     at_rest = (Phase.PENDING, Phase.AWAITING_INPUT, Phase.DEAD_LETTERED)
     began = (
         select(events.c.created_at)
-        .where(events.c.run_id == runs.c.id, events.c.seq <= _unsent.c.seq)
+        .where(events.c.run_id == runs.c.id, events.c.seq <= unsent_spans.c.seq)
         .where(events.c.event_type == EventType.TRANSITION.value)
         .where(events.c.input_payload["from"].astext.in_(at_rest))
         .order_by(events.c.seq.desc())
         .limit(1)
     )
     began_at = func.coalesce(began.scalar_subquery(), runs.c.created_at).label("began_at")
-    query = select(_unsent, began_at, runs.c.traceparent, runs.c.agent_version, runs.c.model)
-    return list(db.execute(query.where(runs.c.id == _unsent.c.run_id, _unsent.c.id.in_(ids))))
+    query = select(unsent_spans, began_at, runs.c.traceparent, runs.c.agent_version, runs.c.model)
+    return list(
+        db.execute(query.where(runs.c.id == unsent_spans.c.run_id, unsent_spans.c.id.in_(ids)))
+    )
 
 
 def spans_sent(db: Connection, ids: Sequence[int]) -> None:
-    db.execute(_unsent.delete().where(_unsent.c.id.in_(ids)))
+    db.execute(unsent_spans.delete().where(unsent_spans.c.id.in_(ids)))
 
 
 def yields(db: Connection, steps: Sequence[Step]) -> list[AnyRow]:

@@ -35,7 +35,7 @@ from interlock.text import clean
 
 # With the key written out, so that it matches the index.
 TENANT = runs.c.principal.op("->>", return_type=Text)(literal_column("'tenant'"))
-_REQUESTER = runs.c.principal.op("->>", return_type=Text)(literal_column("'id'"))
+REQUESTER = runs.c.principal.op("->>", return_type=Text)(literal_column("'id'"))
 
 
 class CancelRequest(BaseModel):
@@ -86,6 +86,7 @@ class RunInfo(BaseModel):
     cancelling: CancelRequest | None = None  # the request to stop, until the run has stopped
     in_doubt: bool = False  # whether it has ended with a write whose outcome is still unknown
     sub_agents: list[SubAgentRun] = []  # the open runs that work for it, parked ones first
+    erased_at: datetime | None = None
     session: str | None = None  # the name of its session, if it is a call through a gateway
 
 
@@ -138,6 +139,7 @@ _RUNS = select(
     runs.c.created_at,
     runs.c.updated_at,
     runs.c.pruned_at,
+    runs.c.erased_at,
     runs.c.parent_id.label("parent"),
     select(_CHILDREN.c.id)
     .where(_CHILDREN.c.parent_id == runs.c.id, _CHILDREN.c.ended_at.is_(None))
@@ -244,7 +246,7 @@ def list_runs(
     if phase is not None and phase not in ENDED:
         query = query.where(runs.c.ended_at.is_(None))  # implied, but only this has an index
     if requester is not None:
-        query = query.where(_REQUESTER.in_(_pasted(requester)))
+        query = query.where(REQUESTER.in_(_pasted(requester)))
     if prefix and prefix.strip():
         query = query.where(
             or_(*(runs.c.id.startswith(x, autoescape=True) for x in _pasted(prefix)))

@@ -4,13 +4,19 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, literal_column, select
 
 from interlock.contracts.verdicts import ApprovalRow
+from interlock.contracts.votes import USER
 from interlock.errors import NotFound
 from interlock.journal.tables import approvals, runs
 from interlock.journal.transaction import RunTransaction
 from interlock.text import clean
+
+# Those that are for approvers: some question is not a user's confirmation.
+FOR_APPROVERS = func.jsonb_path_exists(
+    approvals.c.reasons, literal_column(f"""'$[*] ? (!(@.role == "{USER}"))'""")
+)
 
 
 class NoSuchApproval(NotFound):

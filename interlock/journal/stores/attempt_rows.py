@@ -5,14 +5,24 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, literal_column, select
+from sqlalchemy import (
+    Connection,
+    Exists,
+    ScalarSelect,
+    bindparam,
+    exists,
+    func,
+    literal_column,
+    select,
+)
 
 from interlock.core.attempts import (
     RUNNING,
+    SIGN_IN,
     Attempt,
     AttemptStatus,
 )
-from interlock.journal.tables import attempts
+from interlock.journal.tables import attempts, calls
 from interlock.journal.transaction import RunTransaction
 
 COLUMNS = [attempts.c[field.name] for field in fields(Attempt)]
@@ -22,6 +32,11 @@ _LOAD = (
         attempts.c.run_id == bindparam("run"), attempts.c.key.in_(bindparam("of", expanding=True))
     )
     .order_by(attempts.c.number)
+)
+_ENDED_AT_A_CALL = (
+    attempts.c.run_id == calls.c.run_id,
+    attempts.c.key == calls.c.key,
+    attempts.c.ending.is_not(None),
 )
 
 
@@ -51,6 +66,16 @@ def numbers(db: Connection, run_id: str, key: str) -> list[int]:
     return list(db.scalars(query))
 
 
+def sign_in_address() -> ScalarSelect[Any]:
+    """Where the user must sign in, if the latest attempt that has ended at a call says so."""
+    query = select(attempts.c.error[SIGN_IN].astext).where(*_ENDED_AT_A_CALL).correlate(calls)
+    return query.order_by(attempts.c.number.desc()).limit(1).scalar_subquery()
+
+
+def asked_to_sign_in() -> Exists:
+    return exists().where(*_ENDED_AT_A_CALL, attempts.c.error.has_key(SIGN_IN)).correlate(calls)
+
+
 def save(run: RunTransaction, attempt: Attempt, **changes: Any) -> None:
     vars(attempt).update(changes)
     run.stage("attempts", attempt.token, vars(attempt))
@@ -69,8 +94,8 @@ def counted_since_progress(run: RunTransaction, tool: str) -> int:
     return int(count)
 
 
-def running(run: RunTransaction, tool: str, due_after: datetime) -> int:
-    """Of any run."""
+def running(run: RunTransaction, tool: str, due_after: datetime, dependency: str | None) -> int:
+    """Of any run, with this dependency or else with any."""
     # With the key written out, so that it matches the index.
     overdue = attempts.c.error.has_key(literal_column(f"'{RUNNING}'"))
     query = select(func.count()).where(
@@ -78,6 +103,8 @@ def running(run: RunTransaction, tool: str, due_after: datetime) -> int:
         attempts.c.tool == tool,
         attempts.c.deadline > due_after,
     )
+    if dependency:
+        query = query.where(attempts.c.dependency == dependency)
     return run.lock().execute(query).scalar_one()
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from interlock.core.attempts import Attempt
 from interlock.errors import Invalid, NoSuchRun
@@ -42,14 +42,27 @@ def close(run: RunTransaction, attempt: Attempt, used: bool) -> None:
     _add(run, attempt, "done" if used else "abandoned", "", 0)
 
 
-def read(db: Connection, run_id: str, cursor: str) -> tuple[list[Chunk], str, bool]:
-    """A page, the cursor after it, and whether the run had ended before it was read."""
+def unfinished(db: Connection, run_id: str) -> str:
+    """The text of the attempt in flight."""
+    mine = select(chunks.c.text).where(chunks.c.run_id == run_id)
+    ended = mine.with_only_columns(func.max(chunks.c.seq)).where(chunks.c.kind != "text")
+    since = chunks.c.seq > (db.scalar(ended) or 0)
+    return "".join(db.scalars(mine.where(since).order_by(chunks.c.seq)))
+
+
+def read(db: Connection, run_id: str, cursor: str, masked: bool) -> tuple[list[Chunk], str, bool]:
+    """A page, the cursor after it, and whether the run had ended before it was read.
+
+    Text cannot be masked piece by piece. So if `masked`, a run with sensitive values has none.
+    """
     if not re.fullmatch("[0-9]{1,9}", cursor):
         raise Invalid("That is not a cursor of streamed text. Leave it out to read from the start.")
-    run = db.execute(select(runs.c.ended_at).where(runs.c.id == clean(run_id))).first()
+    run = db.execute(select(runs.c.ended_at, runs.c.mask).where(runs.c.id == clean(run_id))).first()
     if run is None:
         raise NoSuchRun(run_id)
     page = select(chunks).where(chunks.c.run_id == run_id, chunks.c.seq > int(cursor))
+    if masked and run.mask:
+        page = page.where(chunks.c.kind != "text")
     rows = db.execute(page.order_by(chunks.c.seq).limit(PAGE))
     found = [Chunk(cursor=str(row.seq), **row._asdict()) for row in rows]
     return found, found[-1].cursor if found else cursor, bool(run.ended_at)

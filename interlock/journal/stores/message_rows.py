@@ -15,14 +15,18 @@ def find(run: RunTransaction, id: str) -> AnyRow | None:
     return run.lock().execute(query).first()
 
 
-def take(run: RunTransaction) -> AnyRow | None:
-    """Consume the oldest message that waits."""
+def any_queued(run: RunTransaction) -> bool:
+    query = select(messages.c.id).where(messages.c.run_id == run.id, QUEUED, ~messages.c.closes)
+    return run.lock().execute(query.limit(1)).first() is not None
+
+
+def take(run: RunTransaction, through: int | None = None) -> AnyRow | None:
+    """Consume the oldest message that waits. With `through`, only text from up to that event."""
     mine = messages.c.run_id == run.id
-    message = (
-        run.lock()
-        .execute(select(messages).where(mine, QUEUED).order_by(messages.c.seq).limit(1))
-        .first()
-    )
+    query = select(messages).where(mine, QUEUED).order_by(messages.c.seq).limit(1)
+    if through is not None:
+        query = query.where(messages.c.seq <= through, ~messages.c.closes)
+    message = run.lock().execute(query).first()
     if message:
         taken = messages.update().where(mine, messages.c.id == message.id)
         run.lock().execute(taken.values(taken_at_position=run.state.position, files_waiting=None))

@@ -137,10 +137,19 @@ def gateway_terms(db: Connection, task_queue: str, gateway: str, tool: str) -> G
     return GatewayTerms(*found or ())
 
 
-def gateways(db: Connection, task_queue: str) -> list[str]:
-    """The names of all that were ever served."""
+def gateways(db: Connection, task_queue: str | None) -> list[str]:
+    """The names of all that were ever served, on this task queue or else on any."""
     query = select(agents.c.name).where(agents.c.description.has_key("max_open_calls"))
-    return sorted(set(db.scalars(query.where(agents.c.task_queue == task_queue))))
+    if task_queue is not None:
+        query = query.filter_by(task_queue=task_queue)
+    return sorted(set(db.scalars(query)))
+
+
+def never_once_per(db: Connection) -> set[str]:
+    """The tools that some version describes, and none with `once_per`."""
+    versions = db.scalars(select(agents.c.description["tools"]))
+    tools = [each for described in versions for each in (described or {}).items()]
+    return {name for name, _ in tools} - {name for name, tool in tools if tool.get("once_per")}
 
 
 def gateway_tools(db: Connection, task_queue: str, gateway: str) -> list[GatewayTool] | None:

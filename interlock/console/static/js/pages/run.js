@@ -172,6 +172,7 @@ function story(query, { run, events }) {
     value: query.step ?? "",
     onchange: (event) => refine({ step: event.target.value }),
   });
+  const how = run.erased_at ? "erased" : "pruned";
   return card(
     "Timeline",
     h(
@@ -182,7 +183,7 @@ function story(query, { run, events }) {
     ),
     events.length
       ? timeline(run.id, events, query)
-      : empty("No events", run.pruned_at && `They were pruned on ${moment(run.pruned_at)}.`),
+      : empty("No events", run.pruned_at && `They were ${how} on ${moment(run.pruned_at)}.`),
   );
 }
 

@@ -13,15 +13,20 @@ import { fields } from "./value.js";
 
 const fold = (name) => name.replace(/\s/g, "").toLowerCase();
 
+const USER = "(user)";
+
 const people = (count, role) =>
-  `${count} approver${count === 1 ? "" : "s"}${role ? ` with the role ${role}` : ""}`;
+  role === USER
+    ? "the user's confirmation"
+    : `${count} approver${count === 1 ? "" : "s"}${role ? ` with the role ${role}` : ""}`;
 
 const needed = (needs) => [...new Set(needs.map((x) => people(x.missing, x.role)))].join(" and ");
 
 const terms = ({ rule, approvers = 1, role }) =>
   approvers > 1 || role ? `${rule} · takes ${people(approvers, role)}` : rule;
 
-const hasRole = (role) => !role || !me.authenticated || me.scopes.includes(`approve:${role}`);
+const hasRole = (role) =>
+  !role || (role !== USER && (!me.authenticated || me.scopes.includes(`approve:${role}`)));
 
 const vote = ({ by, edited, why }) =>
   h("div", `${by}${edited ? ", who edited it" : ""}${why ? `: ${why}` : ""}`);

@@ -44,6 +44,8 @@ const DECISIONS = {
   skip: "skipped the call",
   abort: "aborted the run",
   cancel: "asked the run to stop",
+  interrupt: "interrupted the turn",
+  erase: "erased the run",
   undo: "asked for the run's writes to be undone",
   reverse: "recorded that a write was reversed elsewhere",
 };
@@ -99,6 +101,7 @@ const TELLERS = {
     }
     if (delta.waiting) return told("Run", "wait", waitTitle(delta.waiting), waitEnd(delta.waiting));
     if (given.trigger === "released") return told("Run", "plain", "The wait is over");
+    if (given.trigger === "interrupted") return told("Run", "user", "Stopped for its user");
     if (to === "awaiting_input") return told("Run", "user", "Waits for a message");
     if (to in ENDS) return told("Run", ENDS[to], `Ended as ${to}`, ending(delta.failure));
   },

@@ -13,6 +13,7 @@ const WAITS = {
   pause: "Paused",
   result: "Waiting for a result",
   write: "Waiting for a write",
+  authorization: "Waiting for a sign-in",
 };
 
 export const waitBadge = ({ kind }) => badge(WAITS[kind], "wait");

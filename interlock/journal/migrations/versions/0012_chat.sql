@@ -1,0 +1,5 @@
+-- Older workers keep running through this, and lock a run before anything else. So does it.
+ALTER TABLE interlock.workflow_runs ADD erased_at timestamptz;
+
+-- It was denied by the run's own user, who may ask for the call again.
+ALTER TABLE interlock.approvals ADD declined boolean;
