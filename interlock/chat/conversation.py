@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 from starlette.exceptions import HTTPException
 
+from interlock.chat import wire
 from interlock.client import CallPart, ChatMessage, Client, Frame, RunInfo, TextPart
 from interlock.client.given import Who, as_principal
 from interlock.client.waiting import admitted
 from interlock.contracts import keys
 from interlock.contracts.attachments import Attachment
+from interlock.contracts.machine import ENDED
 from interlock.contracts.payloads import Principal
 from interlock.errors import IdInUse, Invalid, NoSuchRun, NotFound, Refused, RunFailed, Unreachable
 from interlock.text import clean
@@ -81,30 +83,30 @@ class Conversation:
         await self._client.send(self._id, content, id=said.id, interrupt=True)
         return True
 
-    async def decide(self, decisions: Sequence[Decision]) -> None:
-        """One that comes second or too late is dropped, and the reply shows what became of it."""
+    async def decide(self, decisions: Sequence[Decision], history: list[ChatMessage]) -> None:
+        """One that this chat does not wait for is dropped, and the reply shows where it stands."""
         approvals = self._client.approvals
-        for id, confirmed, why in decisions:
-            try:
+        calls = (part for each in history for part in each.parts if isinstance(part, CallPart))
+        asked = {call.confirmation.id for call in calls if call.confirmation}
+        for id, confirmed, why in (each for each in decisions if each.confirmation in asked):
+            with suppress(Refused):  # it came second
                 if confirmed:
                     await self._check_may_act()
                     await approvals.confirm(id, principal=self._user)
                 else:
                     await approvals.decline(id, principal=self._user, why=why)
-            except NotFound:
-                raise NotFound("There is no such confirmation. Load the chat again.") from None
-            except Refused:
-                continue
 
     async def stop(self) -> None:
         if await self._run(_WORKER_PATIENCE) is None:
-            raise NotFound("There is no such chat, so nothing was stopped. Send a message first.")
+            raise NotFound("There is no such chat, so nothing was stopped. Start a new one.")
         await self._client.interrupt(self._id, by=self._user.id)
 
     async def _check_may_act(self) -> None:
         run = await self._run(_WORKER_PATIENCE)
         if run is None:
             raise NotFound("There is no such chat. Start a new one.")
+        if run.phase in ENDED:
+            raise Refused(wire.FAILED)
         # Whoever talks to a run borrows the scopes that it began with.
         if not {*run.principal.scopes} <= {*self._user.scopes}:
             raise HTTPException(403, "You have lost a permission of this chat. Start a new one.")

@@ -48,7 +48,11 @@ def router(
     async def chats(
         user: Annotated[Any, user], client: Annotated[Client, connected]
     ) -> Callable[[str], Conversation]:
-        if not (who := as_principal(user)).id.strip():  # or all such users would share their chats
+        try:
+            who = as_principal(user)
+        except InterlockError as error:  # the app's mistake, so it belongs in the app's log
+            raise TypeError(f"Correct the router's `principal` dependency. {error}") from None
+        if not who.id.strip():  # or all such users would share their chats
             raise HTTPException(401, "The user is not known. Sign in first.")
         return partial(Conversation, client, name, who, results=results)
 
@@ -69,7 +73,7 @@ def router(
         )
         if asked is None:
             raise NotFound("This chat has no such reply. Load it again.")
-        await chat.decide(last.decisions)
+        await chat.decide(last.decisions, history)
         return vercel.stream(asked, chat.reply(asked), sdk_version, last)
 
     @routes.get("/{chat_id}/messages")
@@ -103,7 +107,7 @@ def router(
             latest = said.id
         elif latest:
             await chat.rejoin()
-        await chat.decide(decisions)  # after the message, which withdraws what they are about
+        await chat.decide(decisions, history)  # after the message, which withdraws their calls
         return ag_ui.stream(given, chat, latest)
 
     return routes

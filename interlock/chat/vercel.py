@@ -15,6 +15,7 @@ from interlock.client import CallPart, ChatMessage, FilePart, Frame, TextPart
 from interlock.contracts.attachments import Attachment
 from interlock.contracts.conversation import reply_id
 from interlock.contracts.payloads import Label
+from interlock.errors import Invalid
 
 Version = Literal[6, 7]
 
@@ -51,7 +52,9 @@ class Message(BaseModel):
 
     @property
     def decisions(self) -> list[Decision]:
-        given = (x.approval for x in self.parts if x.state == "approval-responded" and x.approval)
+        given = [x.approval for x in self.parts if x.state == "approval-responded" and x.approval]
+        if any(each.approved is None for each in given):
+            raise Invalid("Answer a confirmation with `approved`, which is true or false.")
         return [Decision(each.id, each.approved is True, each.reason or "") for each in given]
 
 

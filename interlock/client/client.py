@@ -226,7 +226,7 @@ class Client:
         """Wait for a run, and return its output or a conversation's latest reply as JSON.
 
         It goes on waiting while the run needs approval. It raises `RunParked` if the run parks, and
-        `RunFailed` if the run ends without an output.
+        `RunFailed` if the run ends without an output. After a turn that was stopped, it is None.
         """
         info = await at_rest(self._connection, run_id, Phase.DEAD_LETTERED)
         if info.undo and info.undoing and (parked := (await self.show(info.undo)).reason):

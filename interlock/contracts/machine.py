@@ -217,6 +217,7 @@ class Outcome(Payload):
     reason: Reason | None = None
     failure: Failure | None = None
     waiting: Waiting | None = None
+    interrupted: bool = False  # so the turn is about to end, and has reached no limit
 
 
 class State(Payload):
@@ -276,6 +277,8 @@ def advance(state: State, outcome: Outcome) -> State:
     reason, left = None, None
     if phase is Phase.DEAD_LETTERED:
         reason, left = outcome.reason, state.phase
+    elif outcome.interrupted:
+        pass
     elif any(len(strikes[tool]) >= config.max_repairs for tool in outcome.rejected):
         reason, left, phase = Reason.FIXATION, phase, Phase.DEAD_LETTERED
     elif phase is Phase.REASONING and 0 < config.max_stalls <= len(stalls):

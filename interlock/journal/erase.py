@@ -4,6 +4,7 @@ An erased run keeps its row, so that its id never runs again, and `kept_claims.p
 a second payment. No other digest stays, because one could confirm a guess at what it was made of.
 """
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -31,7 +32,7 @@ from interlock.contracts.payloads import Principal
 from interlock.errors import Invalid, NoSuchRun, Refused
 from interlock.journal import kept_claims, run_rows, tables
 from interlock.journal.queries.views import REQUESTER, TENANT, matching
-from interlock.journal.stores import attachment_rows, registry, session_rows, undo_rows
+from interlock.journal.stores import attachment_rows, session_rows, undo_rows
 from interlock.journal.stores.tallies import run_tallies
 from interlock.journal.tables import (
     AnyRow,
@@ -86,7 +87,14 @@ def with_tenant(db: Connection, subject: Subject) -> Subject:
         return subject
     ran = select(func.coalesce(TENANT, "")).where(*matching({REQUESTER: subject.principal}))
     uploaded = select(uploads.c.tenant).where(uploads.c.principal == subject.principal)
-    tenants = sorted(db.scalars(ran.union(uploaded)))
+    spoke = select(sessions.c.tenant).where(sessions.c.principal == subject.principal)
+    scope, theirs = tables.charges.c.scope, "," + keys.encode([subject.principal])[1:]
+    charged = select(scope).where(
+        scope.startswith('["principal"'), scope.endswith(theirs, autoescape=True)
+    )
+    tenants = sorted(
+        {*db.scalars(ran.union(uploaded, spoke))} | {json.loads(x)[1] for x in db.scalars(charged)}
+    )
     if len(tenants) > 1:
         raise Invalid(
             f"Several tenants have a principal with that id: {', '.join(map(repr, tenants[:10]))}. "
@@ -198,7 +206,7 @@ def _check(db: Connection, ids: list[str], theirs: list[str]) -> None:
         | exists().where(dead_letters.c.run_id == runs.c.id, dead_letters.c.resolved_at.is_(None))
     )
     for query, problem, hint in (
-        (open_, "are open or being undone", "Close or cancel each, with `interlock runs`."),
+        (open_, "are open or being undone", "End each with `interlock runs cancel`."),
         (select(gateway_calls.c.run_id).where(starting), "wait for a worker", "Start one."),
         (doubted, "have a write in doubt or an alarm", "Settle each, with `interlock dlq`."),
     ):
@@ -209,25 +217,10 @@ def _check(db: Connection, ids: list[str], theirs: list[str]) -> None:
 
 
 def _sessions(db: Connection, subject: Subject) -> list[str]:
-    """A session that has only messages names its principal by a digest alone."""
-    if (who := _principal(subject)) is None:
+    if subject.principal is None:
         return []
-    installation = registry.installation_id(db)
-    callers = [keys.gateway_caller(name, who) for name in registry.gateways(db, None)]
-    called = select(gateway_calls.c.session_id).where(gateway_calls.c.caller.in_(callers))
-    has_said = exists().where(
-        session_entries.c.session_id == sessions.c.id, session_entries.c.digest.is_not(None)
-    )
-    return sorted(
-        {*db.scalars(called)}
-        | {
-            id
-            for id, owner, name in db.execute(
-                select(*sessions.c["id", "owner", "name"]).where(has_said)
-            )
-            if any(owner == keys.session_owner(installation, each, name) for each in callers)
-        }
-    )
+    theirs = select(sessions.c.id).filter_by(principal=subject.principal, tenant=subject.tenant)
+    return list(db.scalars(theirs.order_by(sessions.c.id)))
 
 
 def _empty_sessions(db: Connection, ids: list[str], theirs: list[str]) -> None:
@@ -238,8 +231,10 @@ def _empty_sessions(db: Connection, ids: list[str], theirs: list[str]) -> None:
     said = _among(entries.session_id, theirs) & entries.message_id.is_not(None)
     unsaid = {"body": None, "digest": None, "message_id": _RANDOM, "token": func.gen_random_uuid()}
     db.execute(session_entries.update().where(said).values(unsaid))
-    db.execute(sessions.update().where(_among(sessions.c.id, theirs)).values(name=None, mask=None))
-    nobody = {"principal": {}, "caller": _RANDOM, "digest": _RANDOM, "told": "final"}
+    unknown = dict.fromkeys(["name", "mask", "principal", "tenant"])
+    db.execute(sessions.update().where(_among(sessions.c.id, theirs)).values(unknown))
+    # `told` stays: a caller who was told to ask again must come back to this session and its gap.
+    nobody = {"principal": {}, "caller": _RANDOM, "digest": _RANDOM}
     db.execute(gateway_calls.update().where(its_calls).values(nobody))
 
 
@@ -283,12 +278,6 @@ def _record(db: Connection, found: Sequence[AnyRow], action: OperatorAction) -> 
         run = RunTransaction.locked(db, row.id)
         run.record(EventType.OPERATOR, output=action)
         run.save()
-
-
-def _principal(subject: Subject) -> Principal | None:
-    if subject.principal is None:
-        return None
-    return Principal(id=subject.principal, tenant=subject.tenant or "")
 
 
 def _charged_to(subject: Subject) -> ColumnElement[bool]:

@@ -123,6 +123,8 @@ class SessionRow:
     refusals: dict[str, int]
     mask: ExactJson
     used_at: datetime
+    principal: str | None  # an id. It is None, like the tenant, once the session is erased.
+    tenant: str | None
 
 
 @dataclass(frozen=True)

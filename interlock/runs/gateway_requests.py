@@ -116,17 +116,17 @@ def _lock(db: Connection, asker: Asker) -> tuple[str, str, datetime]:
 
 def _session(db: Connection, asker: Asker, owner: str, now: datetime) -> SessionRow:
     latest = session_rows.lock_latest(db, owner)
-    if latest and latest.name != asker.session:  # a restore has lost it
-        session_rows.update(db, latest.id, name=asker.session)
+    who = asker.principal
+    known = {"name": asker.session, "principal": who.id, "tenant": who.tenant}
+    if latest and any(getattr(latest, name) != value for name, value in known.items()):
+        session_rows.update(db, latest.id, **known)  # after a restore or an erasure
     if latest and (asker.session is not None or latest.used_at >= now - IDLE):
         return latest
     if latest and session_rows.is_in_use(db, latest.id, now - IDLE, now - _PROMISE_KEPT):
         return latest
     generation = latest.generation + 1 if latest else 1
     id = keys.session_id(owner, generation)
-    return session_rows.add(
-        db, id=id, owner=owner, generation=generation, name=asker.session, used_at=now
-    )
+    return session_rows.add(db, id=id, owner=owner, generation=generation, used_at=now, **known)
 
 
 def _refusal(db: Connection, session: SessionRow, caller: str, most: int) -> Answer | None:

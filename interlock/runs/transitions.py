@@ -62,6 +62,8 @@ def _move(
     names = tuple(safe_name(call.tool) for call in left if not call.answered)
     if names != before.calls:
         outcome = outcome.model_copy(update={"calls": names})
+    if before.interrupted and outcome.trigger is not Trigger.MESSAGE:
+        outcome = outcome.model_copy(update={"interrupted": True})
     after = run.state = machine.advance(before, outcome)
 
     old, new = run.row.context_snapshot, after.wire()
@@ -132,6 +134,7 @@ def follow_interrupt(run: RunTransaction) -> ActivityResult | None:
     if run.open_calls():
         return follow_approval(run)
     if state.config.conversational:
+        run.set(output=None)  # or the reply before would pass for this turn's
         return _move(run, Outcome(trigger=Trigger.INTERRUPTED))
     return stop(run, "Cancelled", withdrawals.STOPPED)
 

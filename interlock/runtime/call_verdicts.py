@@ -39,7 +39,8 @@ def give(
         if is_exempt(run, call):  # asked again: a late outcome may have arrived meanwhile
             allowed.append(call)
             continue
-        if each.exempt or call.raw != each.call.raw:  # or an approver has edited it meanwhile
+        # Meanwhile, an interrupt may have withdrawn it, or an approver have edited it.
+        if each.exempt or call.answered or call.raw != each.call.raw:
             return ActivityResult(wait=0)
         if each.call.identity and any(each.call.identity == other.identity for other in allowed):
             continue  # it is judged once its sibling holds the claim

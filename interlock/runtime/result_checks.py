@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from interlock.agents.agent import Agent
 from interlock.agents.failures import attempt_errors
+from interlock.agents.tools.sub_agent import SubAgentTool, is_stop_note
 from interlock.agents.tools.tool import Tool
 from interlock.contracts import stored
 from interlock.contracts.attachments import Attachment, AttachmentInfo, in_reach, reach
@@ -73,7 +74,8 @@ async def check_result(
         return failed(f"The result is not of the return type. {in_words(problems(error))}")
     except Exception as error:
         return failed(f"The result cannot be used. {attempt_errors.summary(error)}")
-    if tool.verifier and not call.verified:
+    stopped = run.state.interrupted and isinstance(tool, SubAgentTool) and is_stop_note(text)
+    if tool.verifier and not (call.verified or stopped):
         values = await tool_versions.to_verify(runtime.journal, agent, tool, run, call)
         access = await obtain(agent, tool, ctx := runtime.context(run, history, call))
         if access.failure:

@@ -141,9 +141,18 @@ class AgentRun:
         workflow.set_current_details(describe(self._state, f"waiting for `{agent}`"))
         for child in children:
             if child.id not in self._children:
-                self._children[child.id] = asyncio.create_task(self._run_child(child))
+                started = self._children[child.id] = asyncio.create_task(self._run_child(child))
+                # After an interrupt nothing waits for it, and asyncio would log its failure.
+                started.add_done_callback(lambda task: task.cancelled() or task.exception())
         awaited = [self._children[child.id] for child in children]
-        await _until(lambda: any(each.done() for each in awaited) or _cancelled())
+
+        def is_over() -> bool:
+            return any(each.done() for each in awaited) or _cancelled()
+
+        await _until(lambda: is_over() or bool(self._inbox))
+        if not is_over() and workflow.patched("messages-during-sub-agents"):
+            return  # the message may be an interrupt
+        await _until(is_over)
         if _cancelled():
             await self._cancel_children()
         for id, task in [each for each in self._children.items() if each[1].done()]:

@@ -68,10 +68,15 @@ async def test_a_user_reaches_only_their_own_chats(world, serve, site, ledger, u
         assert (await http.get("/api/chat/c/stream", headers=other)).status_code == 204
         assert (await http.post("/api/chat/c/stop", headers=other)).status_code == 404
         assert text(await post(http, other, said("Mine"))) == "Heard Mine"
-        assert (await post(http, other, yes))[0] == 404
+        assert (await post(http, other, yes))[0] == 200  # and it counts for nothing
         assert (await post(http, {}, yes))[0] == 401
         for message in (yes, said("More", "m2")):
             assert (await post(http, as_(user, scope="look"), message))[0] == 403
+        for message in (said("Hi"), yes):  # nor through a chat that never had the scope
+            body, less = {"id": "new", "messages": [message]}, as_(user, scope="look")
+            assert (await http.post("/api/chat", json=body, headers=less)).status_code == 200
+        unsaid = yes | {"parts": [part | {"approval": {"id": asked}}]}
+        assert (await post(http, as_(user), unsaid))[0] == 422
         own = run_id("chat", {"id": user, "tenant": "acme"}, "c")
         assert ((await world.show(own)).phase, ledger.requests) == ("awaiting_approval", [])
         for _ in range(2):

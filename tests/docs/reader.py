@@ -28,10 +28,11 @@ from tests.support.processes import command, forked
 from tests.support.world import until
 
 CONSOLE = "127.0.0.1:8234"
+_OWN_PORT = re.compile(r"(?<=--port )8000|(?<=127\.0\.0\.1:)8000")  # of the reader's web app
 _PATIENCE = int(os.environ.get("DOCS_PATIENCE", 45))  # seconds; lower it while you write a page
 _LOOKS = re.compile(
     r"(cat|ls|grep|psql|curl(?!.* (-d|-X|--json|--data\S*) ))\b"
-    r"|interlock (\w+ )?(list|show|outcome|status|stats|pauses|doctor|verify)\b"
+    r"|interlock (\w+ )?(list|show|outcome|messages|status|stats|pauses|doctor|verify)\b"
 )
 _SCRIPT = """
 import ast, asyncio
@@ -67,14 +68,14 @@ class Reader:
         programs = [Path(sys.executable).parent, stack.temporal_cli.parent, os.environ["PATH"]]
         self._env = world.env | {"PATH": os.pathsep.join(map(str, programs))}
         self._servers, self._others, self._printed = {}, [], ""
-        self._port = free_port()
+        self._port, self._own_port = free_port(), free_port()
 
     async def follow(self, blocks):
         self._needs_console = any(CONSOLE in block.text for block in blocks)
         try:
             for block in filter(is_run, blocks):
                 text = block.text.replace(CONSOLE, f"127.0.0.1:{self._port}")
-                await self._do(block._replace(text=text))
+                await self._do(block._replace(text=_OWN_PORT.sub(str(self._own_port), text)))
         finally:
             for process in self._servers.values():
                 process.kill()

@@ -1,6 +1,7 @@
 """Erasing a principal or a run leaves no content, and lets no write be repeated."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -200,6 +201,37 @@ async def test_a_gateways_sessions_are_erased_and_repeat_nothing(world, serve, l
         again = await world.call("desk", "send", arguments, wait=0, **asking)
         assert (await world.wait(again.run_id)).phase == "awaiting_approval"
     assert len(ledger.payments) == 1
+
+
+async def test_a_caller_who_was_told_to_ask_again_repeats_nothing(world, serve, ledger):
+    ledger.faults.append("lose")
+    pay = partial(world.call, "desk", "pay", {"order_id": "A1", "cents": 1}, principal=ANN, wait=0)
+    async with serve(Gateway("desk", tools=[paying(ledger.url, "write")])):
+        await world.tools("desk")
+        await world.reaches(run := (await pay()).run_id, "dead_lettered")
+        await world.dlq.resolve(run, {"number": 1})
+        await world.result(run)
+        await world.erase(principal=ANN["id"])
+        world.sql("UPDATE sessions SET used_at = now() - interval '61 minutes'")
+        assert (await world.wait((await pay()).run_id)).phase == "awaiting_approval"
+    assert len(ledger.payments) == 1
+
+
+async def test_a_tenant_is_found_by_any_trace_and_others_keep_theirs(world, serve, ledger):
+    file, namesake = Attachment(b"a form", "text/plain"), ANN | {"tenant": "globex"}
+    pay = paying(ledger.url, quotas=[Quota(5, per="principal")])
+    async with serve(agent([pay_line(), "ok"], pay), Gateway("desk", tools=[pay])):
+        await world.tools("desk")
+        await world.add_message("desk", "Only words", principal=ANN)
+        await world.result(run := await world.start("agent", ["Hi", file], principal=namesake))
+    await world.attachments.upload(file, principal=BOB)
+    with pytest.raises(Invalid, match="'acme', 'globex'"):
+        await world.erase(principal=ANN["id"])
+    await world.erase(run_id=run)
+    assert (await world.erase(principal=ANN["id"], tenant="acme")).sessions == 1
+    assert (await world.erase(principal=ANN["id"])).charges == 1
+    assert (tables_with(world.sql, ANN["id"]), tables_with(world.sql, "Only words")) == ({*()},) * 2
+    assert world.sql("SELECT principal FROM uploads JOIN files USING (digest)") == [("bob",)]
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import pytest
 
-from interlock import Refused, Retry, ToolContext, Unavailable, ask, hold, tool
+from interlock import Limits, Refused, Retry, ToolContext, Unavailable, ask, deny, hold, tool
 from interlock.testing import call
 from tests.support.chats import chat, echo, story
 from tests.support.payments import PAY, agent, paying
@@ -170,6 +170,72 @@ async def test_a_parked_call_is_withdrawn_when_an_operator_retries_it(world, ser
         await world.dlq.retry(run)
         assert await world.result(run) == "Heard Don't!"
     assert tried == ["A1"]
+
+
+@pytest.mark.parametrize("by_signal", [False, True])
+async def test_a_stopped_sub_agent_has_no_output_to_verify(world, serve, ledger, by_signal):
+    pay = paying(ledger.url)
+    pay.guard(lambda order_id: ask("Sure?") if order_id == "B2" else None)
+    clerk = agent([PAY, PAY_B2], pay, name="clerk").as_tool("Pays.")
+    clerk.verify(lambda result: result.endswith("."))
+    async with serve(chat([call("clerk", input="go"), echo], clerk)):
+        run = await world.start("chat", "Refund all")
+        await until(world.approvals.list)
+        if by_signal:
+            await world.handle(run).signal("message", {"id": "m", "text": "No", "interrupt": True})
+            await until(lambda: world.sql("SELECT id FROM messages"))
+        else:
+            await world.send(run, "No", interrupt=True)
+        assert (await world.approvals.list(), await world.result(run)) == ([], "Heard No")
+    assert len(ledger.payments) == 1
+
+
+async def test_a_call_is_withdrawn_while_its_guard_runs(world, serve, ledger):
+    pay, inside, go = paying(ledger.url), asyncio.Event(), asyncio.Event()
+    pay.guard(lambda: ask("Sure?"))
+    scripts = {"quick": ["ok"], "slow": [PAY, "ok"], "third": ["ok"]}
+    clerk = agent(scripts.get, pay, name="clerk").as_tool("Pays.", parallel=2)
+
+    @clerk.guard
+    async def slow_to_deny(input):
+        if input == "third":
+            inside.set()
+            await go.wait()
+            return deny("No.")
+
+    async with serve(chat([[call("clerk", input=task) for task in scripts], echo], clerk)):
+        run = await world.start("chat", "go")
+        await until(inside.is_set)
+        await world.send(run, "Don't!", interrupt=True)
+        go.set()
+        assert await world.result(run) == "Heard Don't!"
+
+
+async def test_a_stopped_turn_reaches_no_limit_and_has_no_reply(world, serve, ledger):
+    ledger.faults.append("delay")
+    async with serve(chat(["Hello.", PAY], paying(ledger.url), limits=Limits(max_steps=1))):
+        await world.result(run := await world.start("chat", "Hi"))
+        await world.send(run, "Pay")
+        await until(ledger.holding.is_set)
+        await world.interrupt(run, wait=0.01)
+        ledger.release.set()
+        assert await world.result(run) is None
+        await world.close(run)
+        assert (await world.handle(run).result()).get("output") is None
+
+
+async def test_a_withdrawn_call_stays_so_in_a_fork_and_after_its_repeat(world, serve, ledger):
+    await world.pause(writes=True, why="A drill.")
+    async with serve(chat([PAY, echo, PAY, "Paid."], paying(ledger.url))):
+        await world.wait(run := await world.start("chat", "Pay"), include_waiting=True)
+        await world.send(run, "Don't!", interrupt=True)
+        await world.result(run)
+        await world.result(fork := await world.fork(run, 2))
+        await world.resume(writes=True)
+        await world.send(run, "Do.")
+        assert await world.result(run) == "Paid."
+    for each in (run, fork):
+        assert story(await world.messages(each))[1][0] == ("pay", WITHDRAWN)
 
 
 async def test_only_a_conversation_can_be_interrupted(world, serve):

@@ -35,7 +35,9 @@ def _pays(text):
 
 def _talks(text):
     return (
-        [call("clerk", input=text), *[_repeats] * 3] if json.loads(text)["clerk"] else _pays(text)
+        [call("refunder", input=text), *[_repeats] * 3]
+        if json.loads(text)["delegates"]
+        else _pays(text)
     )
 
 
@@ -45,11 +47,11 @@ def _repeats(heard):
 
 _tools = [_payer("keyed", effect="idempotent"), _payer("plain")]
 _shared = {"limits": LIMITS, "credentials": _credentials}
-_clerk = Agent("clerk", model=ScriptedModel(_pays), tools=_tools, **_shared)
+_refunder = Agent("refunder", model=ScriptedModel(_pays), tools=_tools, **_shared)
 agent = Agent(
     "shop",
     model=ScriptedModel(_talks),
-    tools=[*_tools, _clerk.as_tool("Pays.")],
+    tools=[*_tools, _refunder.as_tool("Pays.")],
     conversational=True,
     stream=True,
     **_shared,

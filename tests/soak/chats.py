@@ -47,7 +47,8 @@ async def chats(runs, seed, lanes, folder):
             found += [f"the audit has a flaw: {x}" for x in audit.flaws(cluster.database_url)]
 
             leaks = partial(_leaks, cluster, collector)
-            await until(lambda: collector.spans and "Paying with" in str(collector.logs))
+            await until(lambda: collector.spans and collector.logs)
+            found += ["the logs were not searched"] * (not await leaks("Paying with [redacted]"))
             found += [f"a credential is in {place}" for place in await leaks(TOKEN)]
             erased = [chat for chat in all_chats if chat.id in paid][:_ERASED]
             found += await _erase(cluster.client, target, erased, leaks)
@@ -94,7 +95,7 @@ async def _erase(client, target, chats, leaks):
         found += [f"{mark} is still in {place}" for place in await leaks(mark)]
     found += [each.message for each in (await client.audit.verify()).findings]
     for chat in chats:
-        again = await client.start("clerk", chat.input, principal={"id": "c", "tenant": "shop"})
+        again = await client.start("refunder", chat.input, principal={"id": "c", "tenant": "shop"})
         if "already_done" not in str((await client.wait(again)).output):
             found.append(f"{chat.id}: its refund was not refused after the erasure")
     return found + ["a refund was sent after an erasure"] * (len(target.visits) > sent)

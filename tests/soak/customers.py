@@ -8,7 +8,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from interlock import Refused
+from interlock import NotFound, Refused
 from tests.soak.evidence import by
 from tests.soak.users import insist
 from tests.soak.workload import TROUBLES
@@ -24,7 +24,7 @@ class Chat:
     id: str  # also of its user and of its order
     plan: str
     tool: str = "keyed"
-    clerk: bool = False  # a sub-agent pays
+    delegates: bool = False  # a sub-agent pays
     confirmed_at: float | None = None  # before the answer was sent
     stopped_at: float | None = None  # after the interrupt was acknowledged
     in_flight: list = field(default_factory=list)  # the keys that it listed as unsettled
@@ -33,7 +33,7 @@ class Chat:
 
     @property
     def input(self):
-        job = {"order": self.id, "tool": self.tool, "clerk": self.clerk}
+        job = {"order": self.id, "tool": self.tool, "delegates": self.delegates}
         return json.dumps(job | {"email": f"{EMAIL}-{self.id}!"})
 
     @property
@@ -51,8 +51,8 @@ class Customers:
         async def customer():
             while not enough():
                 n, rng = len(self.jobs), self._rng
-                tool, clerk = rng.choice(["keyed", "plain"]), rng.random() < 0.25
-                chat = self.jobs[f"c{n}"] = Chat(f"c{n}", PLANS[n % len(PLANS)], tool, clerk)
+                tool, delegates = rng.choice(["keyed", "plain"]), rng.random() < 0.25
+                chat = self.jobs[f"c{n}"] = Chat(f"c{n}", PLANS[n % len(PLANS)], tool, delegates)
                 if rng.random() < 0.3:
                     self._target.plans[chat.id, "pay"] = [*rng.choice(TROUBLES)]
                 await self._talk(chat)
@@ -95,12 +95,12 @@ class Customers:
         draft.rename(self._tokens / chat.id)
 
     async def _until(self, chat, status):
-        await insist(self._client.wait, chat.id, include_waiting=True)
         async with asyncio.timeout(_PATIENCE):
             while True:
-                found = _payment(await insist(self._client.messages, chat.id))
-                if found and found.status == status:
-                    return found
+                with suppress(NotFound):  # no worker has admitted it yet
+                    found = _payment(await insist(self._client.messages, chat.id))
+                    if found and found.status == status:
+                        return found
                 await asyncio.sleep(0.5)
 
     async def read_back(self):
@@ -112,7 +112,7 @@ class Customers:
 
 def _payment(messages):
     calls = (x for each in messages for x in each.parts if x.kind == "call")
-    return next((each for each in calls if each.tool != "clerk"), None)
+    return next((each for each in calls if each.tool != "refunder"), None)
 
 
 def breaches(chats, visits, payments):

@@ -71,15 +71,18 @@ async def test_a_run_is_erased_and_its_order_is_not_paid_again(release, stack, l
     sql = partial(audit.sql, stack.database_url)
     async with await Client.connect(temporal, database_url=stack.database_url) as client:
 
-        async def places():
-            in_temporal = await histories_with(temporal, client.task_queue, "small-1")
-            return tables_with(sql, "small-1"), in_temporal
+        async def places(order):
+            return tables_with(sql, order), await histories_with(temporal, "interlock", order)
 
-        assert all(await places())
-        assert (await client.erase(run_id="completed")).claims_kept == 1
-        assert await places() == (set(), set())
-        assert (await client.audit.verify()).findings == []
         async with worker(release, temporal, stack, ledger):
-            await client.result(again := await client.start("payer", "pay small-1"))
-        assert [x.status for x in (await client.messages(again))[1].parts[:1]] == ["refused"]
-    assert "small-1" not in [request.body["order_id"] for request in ledger.requests]
+            await client.dlq.retry("exhausted")
+            await temporal.get_workflow_handle("exhausted").result()
+            assert all(await places("small-2")) and any(await places("small-1"))
+            for run, order in (("completed", "small-1"), ("exhausted", "small-2")):
+                assert (await client.erase(run_id=run)).claims_kept == 1
+                assert await places(order) == (set(), set())
+                await client.result(again := await client.start("payer", f"pay {order}"))
+                assert (await client.messages(again))[1].parts[0].status == "refused"
+        assert (await client.audit.verify()).findings == []
+    sent = [request.body["order_id"] for request in ledger.requests]
+    assert (sent.count("small-1"), sent.count("small-2")) == (0, 1)

@@ -18,6 +18,10 @@ from interlock.values.value_type import values_of
 _TASK = Annotated[str, Field(pattern=r"\S")]  # as admission will ask
 
 
+def is_stop_note(stored: str) -> bool:
+    return stored.startswith(f'{{"note":"{STOPPED}')
+
+
 class _Untyped(dict[str, Any]):
     """In place of a sub-agent's output: the writes of one that was stopped, an operator's note,
     or what 0.1.0 showed of an output that cannot be made again from that."""
@@ -58,7 +62,7 @@ class SubAgentTool(Tool[..., Any]):
     def load_result(self, stored: str) -> Any:
         if is_reserved(plain := json.loads(stored)):
             return super().load_result(stored)
-        if not stored.startswith(f'{{"note":"{STOPPED}'):
+        if not is_stop_note(stored):
             with suppress(ValueError):
                 output, show = super().load_result(stored), values_of(self.returns).show
                 if any(_within(plain, show(output, by_alias=each)) for each in (True, False)):

@@ -108,7 +108,10 @@ def _confirmation(row: AnyRow) -> Confirmation | None:
 
 
 def _status(row: AnyRow, state: State) -> CallState:
-    if row.verified or (row.answered and (row.claim == "applied" or row.repeat_of)):
+    if told(row).get("status") == "withdrawn":
+        return "withdrawn"
+    recalled = row.repeat_of and row.result is not None
+    if row.verified or (row.answered and (row.claim == "applied" or recalled)):
         return "done"
     if row.claim not in (None, "applied") and (row.answered or state.reason):
         return "unknown"

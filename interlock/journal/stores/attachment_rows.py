@@ -97,8 +97,10 @@ def uploaded(
 
 def release(db: Connection, run_ids: list[str]) -> None:
     """Take their files from these runs, and remove those that nothing else needs."""
-    # An upload that is newer than the run is meant for another.
+    # An upload that is newer than the run, or is someone else's, is meant for another.
     taken = (uploads.c.digest == attachments.c.digest) & (uploads.c.created_at <= runs.c.updated_at)
+    for name, column in (("id", uploads.c.principal), ("tenant", uploads.c.tenant)):
+        taken &= column == func.coalesce(runs.c.principal[name].astext, "")
     db.execute(
         uploads.delete().where(taken, attachments.c.run_id == runs.c.id, runs.c.id.in_(run_ids))
     )

@@ -137,12 +137,10 @@ def gateway_terms(db: Connection, task_queue: str, gateway: str, tool: str) -> G
     return GatewayTerms(*found or ())
 
 
-def gateways(db: Connection, task_queue: str | None) -> list[str]:
-    """The names of all that were ever served, on this task queue or else on any."""
+def gateways(db: Connection, task_queue: str) -> list[str]:
+    """The names of all that were ever served on this task queue."""
     query = select(agents.c.name).where(agents.c.description.has_key("max_open_calls"))
-    if task_queue is not None:
-        query = query.filter_by(task_queue=task_queue)
-    return sorted(set(db.scalars(query)))
+    return sorted(set(db.scalars(query.filter_by(task_queue=task_queue))))
 
 
 def never_once_per(db: Connection) -> set[str]:
