@@ -324,3 +324,16 @@ async def test_interrupts_and_a_sign_in(world, serve, ledger):
         await world.reaches(run, "awaiting_input")
         await world.close(run)
         await save(world, run)
+
+
+async def test_a_message_during_a_sub_agent(world, serve, ledger):
+    pay = paying(ledger.url)
+    pay.guard(lambda: ask("Is this right?"))
+    clerk = agent([PAY], pay, name="clerk").as_tool("Pays.")
+    async with serve(agent([call("clerk", input="A1"), "ok"], clerk, conversational=True)):
+        run = await world.start("agent", "go", id="sub-agent-interrupted")
+        await until(world.approvals.list)
+        await world.handle(run).signal("message", {"id": "m", "text": "No.", "interrupt": True})
+        await world.reaches(run, "awaiting_input")
+        await world.close(run)
+        await save(world, run)
