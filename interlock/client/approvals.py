@@ -38,7 +38,7 @@ class Approvals:
     async def show(self, id: str, *, tenant: str | None = None) -> Approval:
         """Return one approval, whether it waits or was decided."""
         query = partial(list_approvals, id=id, tenant=tenant, earlier=True)
-        for found in await self._journal.transact(query):
+        for found in await self._journal.snapshot(query):
             return found
         raise approval_rows.NoSuchApproval(id)
 
@@ -130,7 +130,7 @@ class Approvals:
         its run's earlier decisions and writes. For the next page, give the last id as `after`.
         """
         query = partial(list_approvals, agent=agent, run_id=run_id, tenant=tenant)
-        return await self._journal.transact(
+        return await self._journal.snapshot(
             partial(query, decided=decided, earlier=earlier, after=after, limit=limit)
         )
 

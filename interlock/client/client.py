@@ -269,7 +269,7 @@ class Client:
         With `masked`, it is for someone else. A run with sensitive values then shows no content.
         """
         query = partial(conversation.read, run_id=run_id, masked=masked)
-        return await self._journal.transact(query)
+        return await self._journal.snapshot(query)
 
     async def turn(self, run_id: str, message_id: str | None = None) -> AsyncIterator[Frame]:
         """Yield the reply to a message from its beginning: its text, its calls and its end.
@@ -396,7 +396,7 @@ class Client:
 
     async def show(self, run_id: str, *, masked: bool = False) -> RunInfo:
         """Return where a run stands. With `masked`, its output's sensitive values are hidden."""
-        return await self._journal.transact(partial(views.shown_run, run_id=run_id, masked=masked))
+        return await self._journal.snapshot(partial(views.shown_run, run_id=run_id, masked=masked))
 
     async def agents(self) -> list[AgentInfo]:
         """List the agents that the task queue's workers have registered, by name."""

@@ -21,7 +21,7 @@ async def once_still(
     give_up, ticks = time.monotonic() + as_period(wait, "wait").total_seconds(), polls()
     while True:
         await anext(ticks)
-        found = await connection.journal.transact(read)
+        found = await connection.journal.snapshot(read)
         moving = [each for each in found if each.moving]
         if not moving or time.monotonic() >= give_up:
             break

@@ -26,7 +26,7 @@ class Turns:
         async with aclosing(self._changes(run_id)) as changes:
             async for _ in changes:
                 read = partial(conversation.reply, run_id=run_id, message_id=message_id)
-                message_id, reply = await self._journal.transact(read, retry_for=math.inf)
+                message_id, reply = await self._journal.snapshot(read, retry_for=math.inf)
                 for frame in frames(known, reply):
                     yield frame
                 if reply.status != "working":

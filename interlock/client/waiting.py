@@ -76,7 +76,7 @@ async def at_rest(
     ticks = polls()
     while True:
         await anext(ticks)
-        if info := await connection.journal.transact(look, retry_for=30):
+        if info := await connection.journal.snapshot(look, retry_for=30):
             return info
 
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from psycopg.errors import (
@@ -83,15 +84,11 @@ class Journal:
 
         A connection may drop after the commit, so work that is retried must be safe to repeat.
         """
+        return await self._transact(partial(_in_transaction, work, "READ COMMITTED"), retry_for)
 
-        def limited(db: Connection) -> T:
-            with _checking():
-                run_rows.begin(db)
-            value = work(db)
-            db.exec_driver_sql("COMMIT")
-            return value
-
-        return await self._transact(limited, retry_for)
+    async def snapshot(self, query: Callable[[Connection], T], retry_for: float = 0) -> T:
+        """For statements that change nothing, and must all see the journal at one moment."""
+        return await self._transact(partial(_in_transaction, query, "REPEATABLE READ"), retry_for)
 
     async def read(self, query: Callable[[Connection], T], retry_for: float = 0) -> T:
         """For statements that change nothing and need not agree, which saves two round trips."""
@@ -245,6 +242,14 @@ class Journal:
                 if not run.changed:
                     return value
         return await self.update_at(run_id, expected, work, looking=True)
+
+
+def _in_transaction(work: Callable[[Connection], T], level: str, db: Connection) -> T:
+    with _checking():
+        run_rows.begin(db, level)
+    value = work(db)
+    db.exec_driver_sql("COMMIT")
+    return value
 
 
 def _roll_back(db: Connection) -> None:

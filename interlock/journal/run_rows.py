@@ -53,10 +53,10 @@ class WriteConflict(Exception):
     """A copy of a run was out of date, or lacked what was asked of it. Nothing was saved."""
 
 
-def begin(db: Connection) -> None:
+def begin(db: Connection, level: str = "READ COMMITTED") -> None:
     # A worker that stalls inside a transaction must not keep its locks.
     db.exec_driver_sql(
-        "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '8s'"
+        f"BEGIN ISOLATION LEVEL {level}; SET LOCAL idle_in_transaction_session_timeout = '8s'"
     )
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from interlock import Budget, Refused, RunFailed, Sensitive, ToolError, ask, deny, tool
 from interlock.client.connection import Connection
 from interlock.errors import Unreachable
+from interlock.journal.queries import outcomes
 from interlock.testing import call
 from interlock.text import clip, unclip
 from interlock.values.declared_order import in_declared_order
@@ -246,3 +247,23 @@ async def test_a_budget_that_sub_agents_share_is_topped_up_once(world, serve):
         tried = await world.dlq.retry_all(letters=letters, top_up=500_000)  # as if sent again
         assert ([no for _, no in tried], await world.result(run)) == ([None] * 3, "ok")
     assert world.sql("SELECT sum(extra_tokens) FROM budgets") == [(500_000,)]
+
+
+async def test_an_outcome_is_read_at_one_moment(world, serve, ledger, monkeypatch):
+    """Or it could tell of a call as it was before a step, and of its run as it is after it."""
+    pay, runs = paying(ledger.url), outcomes._runs
+    pay.guard(lambda: ask("Sure?"))
+    async with serve(agent([PAY, "ok"], pay)):
+        await world.wait(await world.start("agent", "go"))
+    [approval], steps = await world.approvals.list(), "UPDATE workflow_runs SET step_count = {}"
+
+    def meanwhile(db, rows):
+        world.sql(steps.format(7))
+        infos, held = runs(db, rows)
+        seen = db.exec_driver_sql("SELECT step_count FROM interlock.workflow_runs").scalar()
+        world.sql(steps.format(1))
+        assert seen == 1
+        return infos, held
+
+    monkeypatch.setattr(outcomes, "_runs", meanwhile)
+    assert (await world.approvals.outcome(approval.id, wait=0)).call == "waiting"

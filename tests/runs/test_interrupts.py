@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import random
 import time
 from datetime import timedelta
@@ -14,6 +15,7 @@ from tests.support.chats import chat, echo, story
 from tests.support.payments import PAY, agent, paying
 from tests.support.world import until
 
+RACES = int(os.environ.get("RACES", 100))  # `make soak` runs 500
 WITHDRAWN = "withdrawn"
 PAY_B2 = call("pay", order_id="B2", cents=100)
 
@@ -246,7 +248,7 @@ async def test_only_a_conversation_can_be_interrupted(world, serve):
 
 
 @pytest.mark.slow
-async def test_500_races_of_an_interrupt_against_a_write(world, serve, ledger):
+async def test_races_of_an_interrupt_against_a_write(world, serve, ledger):
     """Each is sent a seeded time after the model has proposed the write."""
     proposed, heard_by, acknowledged = {}, {}, {}
     pay = paying(ledger.url)
@@ -286,7 +288,7 @@ async def test_500_races_of_an_interrupt_against_a_write(world, serve, ledger):
     clerk = agent(script, pay, name="clerk").as_tool("Pays.")
     seeded, began = random.Random(19), time.monotonic()
     async with serve(chat(script, pay), chat(delegating, clerk, name="team")):
-        for first in range(0, 500, 4):
+        for first in range(0, RACES, 4):
             # The spread follows the machine's pace, so that both sides win some races.
             pace, began = min((time.monotonic() - began) / 2, 1), time.monotonic()
             await asyncio.gather(

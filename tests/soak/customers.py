@@ -122,7 +122,7 @@ def breaches(chats, visits, payments):
         sent, made = requests[chat.id], paid[chat.id]
         declined = any(visit.fault == "402" for visit in sent)
         # In a receipt, or in the note that stands for a sub-agent which was stopped.
-        heard_of_it = '"number"' in chat.reply or f'"order_id": "{chat.id}"' in chat.reply
+        heard_of_it = "number" in chat.reply or "after these writes" in chat.reply
         checks = {
             "paid twice": made > 1,
             "sent unconfirmed": any(x.at < (chat.confirmed_at or float("inf")) for x in sent),

@@ -6,10 +6,13 @@ from contextlib import AsyncExitStack
 
 import pytest
 from temporalio import activity
+from temporalio.client import Client as Temporal
 from temporalio.common import Priority
 from temporalio.exceptions import ApplicationError
+from temporalio.worker import Worker
 
-from interlock import ToolContext, tool
+from interlock import InterlockPlugin, ToolContext, tool
+from interlock.embedded import Stack
 from interlock.runs import attempts
 from interlock.testing import call
 from tests.support.payments import PAY, agent, paying
@@ -25,9 +28,18 @@ async def priority(world, run_id):
     return info.priority_key, info.fairness_key
 
 
-async def test_a_tenant_does_not_wait_behind_another_tenants_backlog(world, serve):
+@pytest.fixture
+def unpartitioned(tmp_path):
+    """Temporal is fair within each partition of a queue, so only with one is the order certain."""
+    one = {f"matching.numTaskqueue{way}Partitions": 1 for way in ("Read", "Write")}
+    with Stack(tmp_path, dynamic_config=one) as stack:
+        yield stack
+
+
+async def test_a_tenant_does_not_wait_behind_another_tenants_backlog(unpartitioned):
     """With one slot, the order of the reads is the order in which Temporal hands out work."""
     order, go = [], asyncio.Event()
+    temporal = await Temporal.connect(unpartitioned.temporal_address)
 
     @tool(effect="read")
     async def look(ctx: ToolContext) -> str:
@@ -37,12 +49,14 @@ async def test_a_tenant_does_not_wait_behind_another_tenants_backlog(world, serv
 
     def start(tenant, n):
         given = {"agent": "agent", "input": "go", "principal": {"tenant": tenant}}
-        return world.start_plainly(given, id=f"{world.task_queue}-{tenant}-{n}")
+        return temporal.start_workflow("AgentRun", given, id=f"{tenant}-{n}", task_queue="flood")
 
     async def queued(handle):
         return (await handle.describe()).raw_description.pending_activities
 
-    async with serve(agent([call("look"), "ok"], look), max_concurrent_activities=1):
+    looker = agent([call("look"), "ok"], look)
+    plugin = InterlockPlugin([looker], database_url=unpartitioned.database_url)
+    async with Worker(temporal, task_queue="flood", plugins=[plugin], max_concurrent_activities=1):
         runs = [await start("loud", 0)]
         await until(lambda: order)
         runs += [await start("loud", n) for n in range(1, FLOOD)]

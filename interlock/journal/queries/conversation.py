@@ -1,4 +1,4 @@
-"""Reading a run as its user saw it."""
+"""Reading a run as its user saw it. Its statements must agree, so use `Journal.snapshot`."""
 
 import json
 from collections import defaultdict
@@ -69,8 +69,6 @@ def versions(db: Connection, run_ids: Collection[str]) -> dict[str, frozenset[st
 
 class _View:
     def __init__(self, db: Connection, run_id: str) -> None:
-        # Or a reply could be read as it is before a step, and its calls as they are after it.
-        db.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         query = select(*runs.c["context_snapshot", "mask"]).where(runs.c.id == clean(run_id))
         if (run := db.execute(query).first()) is None:
             raise NoSuchRun(run_id)
