@@ -7,6 +7,7 @@ from datetime import datetime
 from interlock.core.attempts import (
     MAX_RETRY_AFTER,
     PARTIAL,
+    SIGN_IN,
     Attempt,
     AttemptStatus,
     accepted,
@@ -99,6 +100,8 @@ def _sentence(subject: str, attempts: Sequence[Attempt]) -> str:
 
 def _ending(attempt: Attempt) -> tuple[str, str]:
     error = attempt.error or {}
+    if SIGN_IN in error:
+        return "waited for its user to sign in", ""
     if attempt.ending in _ENDINGS:
         return _ENDINGS[attempt.ending]
     if attempt.ending is AttemptStatus.TIMEOUT:

@@ -120,6 +120,15 @@ def signed_out():
     raise NeedsAuthorization(URL)
 
 
+async def test_a_dead_letter_tells_a_sign_in_from_a_fault(world, serve, ledger):
+    first = [signed_out]
+    ledger.faults.append("lose")
+    pay = paying(ledger.url, "write")
+    async with serve(agent([PAY], pay, credentials=lambda: first and first.pop()())):
+        letter = await world.dlq.show(await world.parked("outcome_unknown"))
+    assert "waited for its user to sign in once" in letter.snapshot["detail"]
+
+
 async def test_a_sign_in_ends_with_its_time_or_an_interrupt(interlock, ledger):
     limits = Limits(approval_ttl=timedelta(hours=1))
     script = [PAY, "Sorry.", PAY, echo]

@@ -75,7 +75,7 @@ class Customers:
                 chat.confirmed_at = time.time()
                 await insist(client.approvals.confirm, asked, principal=chat.user)
         if chat.plan == "sign in":
-            await self._until(chat, "sign_in")
+            await self._until(chat, "sign_in", "unknown")  # if its first attempt was cut off
             self._sign_in(chat)
             await insist(client.signed_in, chat.id)
         if chat.plan in ("race", "stop unconfirmed"):
@@ -94,12 +94,12 @@ class Customers:
         (draft := self._tokens / "draft").write_text(f"{TOKEN}-{chat.id}")
         draft.rename(self._tokens / chat.id)
 
-    async def _until(self, chat, status):
+    async def _until(self, chat, *statuses):
         async with asyncio.timeout(_PATIENCE):
             while True:
                 with suppress(NotFound):  # no worker has admitted it yet
                     found = _payment(await insist(self._client.messages, chat.id))
-                    if found and found.status == status:
+                    if found and found.status in statuses:
                         return found
                 await asyncio.sleep(0.5)
 
