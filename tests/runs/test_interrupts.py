@@ -306,4 +306,4 @@ async def test_races_of_an_interrupt_against_a_write(world, serve, ledger):
     }
     assert (knows, len(ledger.requests)) == ({*sent}, len(sent))
     print(f"The write won {len(sent)} of {len(acknowledged)} races.")
-    assert 0 < len(sent) < len(acknowledged) == 500
+    assert 0 < len(sent) < len(acknowledged) == RACES
