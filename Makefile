@@ -73,6 +73,7 @@ soak: $(READY)
 	$(BIN)/python -m tests.soak.recovery
 	$(BIN)/python -m tests.soak.pauses
 	$(BIN)/python -m tests.soak.chats
+	$(BIN)/python -m tests.soak.canaries
 	RACES=500 $(BIN)/pytest -q -s tests/runs/test_interrupts.py -k races
 
 # Adds the histories that are missing from tests/histories. It never replaces one.

@@ -70,6 +70,10 @@ nav:
       - Testing:
           - how-to/testing.md
           - how-to/backtests.md
+      - Shipping a change:
+          - how-to/dry-runs.md
+          - how-to/evaluate.md
+          - how-to/variants.md
   - Operate:
       - operate/runs.md
       - operate/dead-letters.md

@@ -337,3 +337,10 @@ async def test_a_message_during_a_sub_agent(world, serve, ledger):
         await world.reaches(run, "awaiting_input")
         await world.close(run)
         await save(world, run)
+
+
+async def test_a_dry_run_of_a_variant_that_would_park(world, serve, ledger):
+    clerk = agent([PAY, "ok"], paying(ledger.url), name="clerk").as_tool("Pays.")
+    script = [call("clerk", input="A1"), *[call("nothing")] * 3]
+    async with serve(agent([], clerk), agent(script, variant="b")):
+        await save(world, await world.start("agent", "go", id="dry-run", dry_run=True, variant="b"))

@@ -56,6 +56,7 @@ MODULES = (
     "interlock.embedded",
     "interlock.adapters",
     "interlock.chat",
+    "interlock.evaluation",
 )
 ADAPTERS = [
     f"interlock.adapters.{framework}.gateway_tools"
@@ -65,7 +66,7 @@ ADAPTERS = [
 MEMBERS = {
     Agent: ("__init__", "guard", "as_tool", "verify"),
     Gateway: ("__init__",),
-    Tool: ("guard", "verify", "reconcile", "undo"),
+    Tool: ("guard", "verify", "reconcile", "simulate", "undo"),
     MCPServer: ("stdio", "http", "tool"),
     Toolset: ("__init__", "tool"),
     **dict.fromkeys((Budget, Price, Retry, InterlockPlugin, ScriptedModel), ("__init__",)),

@@ -27,7 +27,7 @@ from interlock.journal.stores import gateway_call_rows, message_rows, registry
 from interlock.journal.tables import Connection
 from interlock.journal.transaction import RunTransaction
 from interlock.masking.redaction import redact
-from interlock.runs import attachments, forks, sessions, transitions
+from interlock.runs import attachments, dry_runs, forks, sessions, transitions
 from interlock.runtime import origins
 from interlock.runtime.shared import Runtime, run_id
 from interlock.telemetry.interceptor import begin_trace
@@ -93,13 +93,15 @@ async def _admit_new(
         except Park as park:
             raise Refused(park.details.detail) from None
         input = await _input(agent, lambda: Input(task, values.show(task)))
-    elif not (start.fork or start.call or start.undo is not None or isinstance(agent, Gateway)):
+    elif not (start.fork or start.call or isinstance(agent, Gateway)) and (
+        start.undo is start.recorded_run is None
+    ):
         if named := start.attachments:
             by = start.principal or Principal()
             reach(await transact(lambda db: attachments.uploaded(db, named, by), 3))
         input = await _input(agent, lambda: inputs.take(values, start.input, start.exact))
         input = input._replace(files=[*in_reach(), *input.files])
-    return await transact(lambda db: _begin(db, runtime, agent, start, input, execution), 3)
+    return await transact(lambda db: _begin(db, runtime, start, input, execution), 3)
 
 
 def _of_parent(db: Connection, runtime: Runtime, start: Start) -> origins.Origin:
@@ -121,22 +123,16 @@ def _meet(run: RunTransaction, execution: str) -> RunTransaction:
 
 def _check_same(run: RunTransaction, start: Start) -> None:
     if run.row.fingerprint != keys.fingerprint(start):
-        raise _refusal(
-            "IdInUse",
-            f"The id {run.id} belongs to a run with another agent, input or principal. "
-            "Use a new id.",
-        )
+        raise _refusal("IdInUse", keys.in_use(run.id))
 
 
 def _begin(
-    db: Connection,
-    runtime: Runtime,
-    agent: Agent,
-    start: Start,
-    input: _Admitted,
-    execution: str,
+    db: Connection, runtime: Runtime, start: Start, input: _Admitted, execution: str
 ) -> ActivityResult:
     origin = origins.find(db, runtime, start)
+    agent = origins.definition(db, runtime, start, origin)
+    if start.recorded_run:
+        input = _Admitted(origin.input, origin.shown)
     run = RunTransaction.create(
         db,
         run_id(),
@@ -155,6 +151,8 @@ def _begin(
     if run.state.phase is Phase.PENDING:
         run.mask.mark(agent.sensitive)
         asked, calls = None, None
+        if start.recorded_run:
+            dry_runs.take_recorded_files(run, start.recorded_run)
         if start.fork:
             forks.copy(run, start.fork, origin.entries)
         elif origin.call:

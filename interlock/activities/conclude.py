@@ -62,10 +62,11 @@ async def conclude(runtime: Runtime, execution: str, refused_a_message: bool) ->
 
 def _writes(info: RunInfo) -> dict[str, Any]:
     listed: list[Any] = []
+    found = {"writes": listed} | ({"dry_run": True} if info.dry_run else {})
     room = _MAX_WRITES_BYTES
     # Temporal's history outlives pruning, so it gets no arguments.
     for write in (each.model_dump(mode="json", exclude={"arguments"}) for each in info.writes):
         if (room := room - len(dumps(write).encode())) < 0:
-            return {"writes": listed, "writes_left_out": len(info.writes) - len(listed)}
+            return found | {"writes_left_out": len(info.writes) - len(listed)}
         listed.append(write)
-    return {"writes": listed}
+    return found

@@ -40,7 +40,7 @@ from interlock.runs import (
 )
 from interlock.runs.intents import CHANGED, Done, Intent, PreparedCall, Recheck, Send
 from interlock.runs.rejections import Rejections
-from interlock.runtime import cancel_requests, hook_inputs, tool_calls, tool_versions
+from interlock.runtime import cancel_requests, hook_inputs, simulation, tool_calls, tool_versions
 from interlock.runtime.hook_inputs import HookInputs
 from interlock.runtime.reconcile import reconcile
 from interlock.runtime.shared import Runtime
@@ -68,6 +68,11 @@ async def execute(runtime: Runtime, expected: ExpectedPosition) -> ActivityResul
         closed = {expected.closed, *expected.also_closed}
         delegate = partial(_delegate, batch=batch, closed=closed)
         return raise_if_retry(await runtime.update_at(expected, delegate))
+    if first.run.row.recorded_run:
+        found = await runtime.update_at(expected, partial(simulation.with_record, batch=batch))
+        if isinstance(found, ActivityResult):
+            return found
+        batch = found
     # Every call finishes before an error is raised, or its siblings would be left in flight.
     attempting = (_attempt(runtime, expected, prepared) for prepared in batch)
     progress: list[_Progress] = []
@@ -129,7 +134,7 @@ async def _attempt(
     if prepared.call.has_result or prepared.call.answered:  # a sibling may be left
         return Done()
     try:
-        if await tool.refresh():
+        if not prepared.simulated and await tool.refresh():
             runtime.agents.forget_versions()
             return CHANGED
     except DefinitionError as error:
@@ -141,8 +146,9 @@ async def _attempt(
     inputs = HookInputs(dict(version.values or {}), run, prepared.history, prepared.agent, tool)
     if run.state.config.undo_of:
         inputs = await hook_inputs.of_undo(runtime, prepared)
-    # Before the intent, so that no write is in doubt while its credentials are fetched.
-    inputs = await inputs.with_access(runtime, prepared.call)
+    if not prepared.simulated:
+        # Before the intent, so that no write is in doubt while its credentials are fetched.
+        inputs = await inputs.with_access(runtime, prepared.call)
     with inputs.access.hidden():
         return await _send(runtime, expected, prepared, token, inputs)
 
@@ -162,10 +168,11 @@ async def _send(
         attempt, prepared = progress.attempt, _under(prepared, progress.attempt)
         values = inputs.for_attempt(runtime, prepared.call, attempt.number)
         with during_attempt(run, attempt):
+            send = simulation.answer if prepared.simulated else tool_calls.send
             sending = (
                 tool_calls.save(runtime, prepared, token, no_access)
                 if no_access
-                else tool_calls.send(runtime, expected, prepared, token, values)
+                else send(runtime, expected, prepared, token, values)
             )
             writes = prepared.call.writes
             progress = await (tool_calls.uninterrupted(sending) if writes else sending)

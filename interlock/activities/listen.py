@@ -6,7 +6,7 @@ from interlock.contracts.transcript import Role
 from interlock.journal.stores import message_rows
 from interlock.journal.tables import AnyRow
 from interlock.journal.transaction import RunTransaction
-from interlock.runs import attachments, transitions
+from interlock.runs import attachments, dry_runs, transitions
 from interlock.runtime.shared import Runtime
 from interlock.text import clean, dumps
 
@@ -15,11 +15,12 @@ _STOPPED = "The user stopped you here. Go on with the earlier request only if th
 
 async def listen(runtime: Runtime, expected: ExpectedPosition) -> ActivityResult:
     def take(run: RunTransaction) -> ActivityResult:
+        config = dry_runs.hear_recorded_message(run) if run.row.recorded_run else None
         message = _through_the_interrupt(run) or _read(run)
         if message is None:
             return ActivityResult(why="waiting for a message", head=run.head)
         trigger = Trigger.CLOSED if message.closes else Trigger.MESSAGE
-        return transitions.advance(run, Outcome(trigger=trigger))
+        return transitions.advance(run, Outcome(trigger=trigger, config=config))
 
     return await runtime.update_at(expected, take)
 

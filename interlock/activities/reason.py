@@ -93,7 +93,8 @@ async def reason(runtime: Runtime, expected: ExpectedPosition) -> ActivityResult
 
 async def _prepare(runtime: Runtime, expected: ExpectedPosition) -> tuple[Agent, str] | None:
     """The agent and its instructions, if the user's code has a say in them."""
-    if all(isinstance(x.instructions, str) and not x.customize for x in runtime.agents.values()):
+    served = runtime.agents.with_variants
+    if all(isinstance(each.instructions, str) and not each.customize for each in served):
         return None
     run, agent, history = await runtime.read_at(
         expected, lambda run: (run, runtime.agent(run), runtime.histories.of(run))
@@ -118,7 +119,7 @@ def _begin(
     agent, key = runtime.agent(run), model_key(run)
     agent, instructions = prepared or (agent, str(agent.instructions))
     history, declared = runtime.histories.of(run), runtime.budgets(run)
-    routes = runtime.routes[agent.name]
+    routes = runtime.routes(agent)
     if mine := retries.take_over(run, key, token):
         return _Request(run, agent, history, instructions, declared, *routes[mine.dependency or ""])
     if not (candidates := _candidates(run, agent, key)):

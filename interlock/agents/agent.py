@@ -22,6 +22,7 @@ from interlock.contracts.payloads import (
     READ_TOOL,
     Principal,
 )
+from interlock.contracts.rollouts import DEFAULT
 from interlock.core.budget import Budget, Price
 from interlock.core.policy import (
     Duration,
@@ -86,10 +87,14 @@ class Agent:
             `ctx.credentials`. It may take `ctx` and `tool` (the name), is called before each
             attempt, and may raise `NeedsAuthorization`. What it returns is never stored.
         customize: A function that takes a run's principal, and returns a `Customization` or `None`.
+        variant: A name that makes this a variant of the agent with the same `name`, with a prompt
+            or a model of its own. It has that agent's tools, guards and limits, and gets the share
+            of new runs that a rollout gives it.
     """
 
     _kind = "Agent"
     choice = Choice()
+    default: "Agent | None" = None  # of the copy that serves a variant
 
     def __init__(
         self,
@@ -116,8 +121,10 @@ class Agent:
         undo_on_failure: bool = False,
         credentials: Callable[..., Any] | None = None,
         customize: Callable[[Principal], Any] | None = None,
+        variant: str | None = None,
     ) -> None:
         self.name = name
+        self.variant = variant
         self.release = release
         self._made_in = app_source.callers()
         self.origin = self  # what tests serve are copies
@@ -168,7 +175,8 @@ class Agent:
                 else self.output
             )
             self.output_schema = unmarked(self.output_arguments.json_schema())
-            self._check_grounds()
+            if not variant:  # whose tools may be left to the default
+                self._check_grounds()
         except DefinitionError as error:
             raise DefinitionError(f"{self._kind} `{name}`: {error}") from None
         except PydanticUserError as error:
@@ -239,6 +247,11 @@ class Agent:
                 f"Agent `{self.name}` is conversational, so it cannot be a tool. Remove "
                 "conversational=True, or define a second agent without it."
             )
+        if self.variant:
+            raise DefinitionError(
+                f"`{self.variant}` is a variant, so it cannot be a tool. Use the default agent "
+                f"`{self.name}`, and a rollout will choose among its variants."
+            )
         if self._depth >= MAX_ANCESTORS:
             raise DefinitionError(
                 f"Sub-agents can be nested at most {MAX_ANCESTORS} levels deep. Remove a level."
@@ -293,6 +306,7 @@ class Agent:
     def config(self) -> RunConfig:
         return RunConfig(
             agent=self.name,
+            variant=self.variant or "",
             conversational=self.conversational,
             local=self.local,
             stream=self.stream,
@@ -307,6 +321,9 @@ class Agent:
 
     @cached_property
     def description(self) -> dict[str, Any]:
+        return self.describe()
+
+    def describe(self) -> dict[str, Any]:
         """What its version is a digest of. Nothing in it comes from Interlock's own code."""
         tools = [tool for tool in self.tools.values() if tool.name != READ_TOOL]
         models = [(name_of_model(m), getattr(m, "settings", None)) for m in self.models]
@@ -322,6 +339,8 @@ class Agent:
             "undo_on_failure": self.undo_on_failure or None,
             "credentials": self.credentials,
             "customize": self.customize,
+            "variant": self.variant,
+            "offered": self.choice.tools,
             "tools": {tool.name: versions.of_tool(tool) for tool in tools},
             "sub_agents": {name: each.version for name, each in self.sub_agents.items()},
         }
@@ -334,6 +353,10 @@ class Agent:
     @cached_property
     def _version(self) -> str:
         return versions.digest(self.description)
+
+    def forget_version(self) -> None:
+        vars(self).pop("_version", None)
+        vars(self).pop("description", None)
 
     def runs_locally(self, tool: Tool[..., Any]) -> bool:
         # Never a write: local activities go on starting after a cancel or a terminate.
@@ -350,6 +373,11 @@ class Agent:
     def _check(self, retry: Retry, timeout: Duration) -> None:
         if not isinstance(self.name, str) or not NAME.fullmatch(self.name):
             raise DefinitionError("the name must be 1 to 64 letters, digits, _ or -.")
+        named = isinstance(self.variant, str) and NAME.fullmatch(self.variant)
+        if self.variant is not None and (not named or self.variant == DEFAULT):
+            raise DefinitionError(
+                f'variant must be 1 to 64 letters, digits, _ or -, and not "{DEFAULT}".'
+            )
         if isinstance(self.fallbacks, str) or not isinstance(self.fallbacks, Sequence):
             raise DefinitionError('fallbacks must be a list, as in fallbacks=["provider:name"].')
         for model in self.models:

@@ -11,6 +11,7 @@ from interlock.agents.agent import Agent, Choice, name_of_model
 from interlock.agents.failures import attempt_errors
 from interlock.agents.tools.sources import Listed
 from interlock.agents.tools.tool import Tool
+from interlock.agents.variants import MODEL_PARTS
 from interlock.contracts.machine import Reason
 from interlock.contracts.payloads import READ_TOOL, Principal
 from interlock.core.interruptions import Park
@@ -61,7 +62,9 @@ def _applied(agent: Agent, given: object) -> Agent:
         raise TypeError("`instructions` must be text")
     twin = copy.copy(agent)
     twin.stands_for = agent
-    twin.choice = Choice(_models(agent, given), _tools(agent, given), _servers(agent, given))
+    if agent.default and given.model is not None:  # no variant takes a principal off their model
+        vars(twin).update({name: getattr(agent.default, name) for name in MODEL_PARTS})
+    twin.choice = Choice(_models(twin, given), _tools(agent, given), _servers(agent, given))
     if given.instructions is not None:
         twin.instructions = given.instructions
     return twin
@@ -87,11 +90,11 @@ def _models(agent: Agent, given: Customization) -> tuple[int, ...]:
 
 def _tools(agent: Agent, given: Customization) -> frozenset[str] | None:
     if given.tools is None:
-        return None
+        return agent.choice.tools
     names = {each if isinstance(each, str) else each.name for each in given.tools}
     if unknown := names - agent.tools.keys():
         raise ValueError(f"`{min(unknown)}` is not one of the agent's tools")
-    return frozenset({*names, READ_TOOL})
+    return frozenset({*names, READ_TOOL}.intersection(agent.choice.tools or agent.tools))
 
 
 def _servers(agent: Agent, given: Customization) -> Mapping[Any, Any]:

@@ -1,7 +1,6 @@
 """`Gateway`: tools and their rules, for an agent whose loop runs elsewhere."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, NoReturn
 
 from interlock.agents.agent import Agent
@@ -83,9 +82,8 @@ class Gateway(Agent):
         own = {"gateway": True, "max_steps": 2, "max_repairs": _UNLIMITED, "max_stalls": 0}
         return super().config.model_copy(update=own | {"max_refusals": self.limits.max_repairs})
 
-    @cached_property
-    def description(self) -> dict[str, Any]:
-        return super().description | {"max_open_calls": self.max_open_calls}
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | {"max_open_calls": self.max_open_calls}
 
     @property
     def offered(self) -> list[GatewayTool]:

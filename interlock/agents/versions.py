@@ -36,6 +36,7 @@ def of_tool(tool: Tool[..., Any]) -> dict[str, Any]:
         "guards": tool.guards,
         "verify": tool.verifier,
         "reconcile": tool.reconciler,
+        "simulate": tool.simulator,
         "parallel": tool.parallel if tool.parallel > 1 else None,
         "undo": (undo := tool.undoer)
         and {**undo.options, "function": undo.body, "reconcile": undo.reconciler},

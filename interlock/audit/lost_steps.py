@@ -37,6 +37,8 @@ async def stop_run(journal: Journal, temporal: Temporal, run_id: str) -> None:
         "namespace_id": namespace.namespace_info.id,
         "task_queue": described.task_queue,
         "execution": execution,
+        "dry_run": start.dry_run or None,
+        "recorded_run": start.recorded_run,
     }
 
     def add(db: Connection) -> None:

@@ -26,6 +26,7 @@ FAILED = "This chat has ended. Start a new one."
 NO_EFFECT = {
     "refused": "The call was refused, and changed nothing.",
     "declined": "The call was declined, and changed nothing.",
+    "simulated": "This is a dry run, so the call was not sent.",
     "withdrawn": "The call was withdrawn, and changed nothing.",
 }
 

@@ -15,10 +15,12 @@ from interlock.cli import (
     dlq,
     doctor,
     effects,
+    evaluating,
     gateways,
     init,
     pausing,
     processes,
+    rollout,
     runs,
     sending,
     serve,
@@ -52,6 +54,7 @@ for command in (
     pausing.pause,
     pausing.resume,
     pausing.pauses,
+    rollout.rollout,
     runs.replay,
     backtest.backtest,
     stats.stats,
@@ -61,6 +64,7 @@ for command in (
     audit.erase,
 ):
     app.command()(command)
+app.command("eval")(evaluating.evaluate)
 app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.app, name="approvals")
 app.add_typer(calls.app, name="calls")

@@ -52,6 +52,11 @@ async def print_answer(client: "Client", run_id: str, as_json: bool, stream: boo
     info = await waiting
     if as_json:
         output.print_json(info)
+    elif info.dry_run:
+        family = dict.fromkeys([run_id, *(write.run_id for write in info.writes)])
+        events = [event for id in family for event in await client.events(id)]
+        for line in standing.dry_run(await client.show(run_id), events):
+            output.complain(output.one_line(line))
     answer = await client.result(run_id)
     if not as_json and answer != streamed:
         output.say(answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False))

@@ -12,6 +12,7 @@ from interlock.cli.given import read_moment
 from interlock.cli.shared import (
     AgentFilter,
     By,
+    DryRun,
     Full,
     Json,
     RunId,
@@ -45,6 +46,9 @@ def list_(
     requester: Annotated[
         str | None, typer.Option(help="Include only runs of the principal with this id.")
     ] = None,
+    dry_run: Annotated[
+        bool | None, typer.Option(help="Include only dry runs, or only real ones.")
+    ] = None,
     since: Annotated[
         str | None,
         typer.Option(
@@ -73,6 +77,7 @@ def list_(
             requester=requester,
             prefix=prefix,
             session=session,
+            dry_run=dry_run,
             since=start,
             until=end,
             after=after,
@@ -124,6 +129,7 @@ async def _show(client: "Client", run_id: str, everything: bool, full: bool, as_
         {
             "run": info.id,
             "agent": info.agent,
+            "variant": info.variant,
             "session": info.session,
             "phase": standing.phase(info),
             "now": now,
@@ -131,6 +137,7 @@ async def _show(client: "Client", run_id: str, everything: bool, full: bool, as_
             "pending": ", ".join(f"{each.tool} {each.reference}" for each in pending),
             "undo": standing.undo(info, undoer),
             "undoes": info.undo_of,
+            "evaluates": info.recorded_run,
             "parent": info.parent,
             "waits for": standing.sub_agents(info),
             "erased" if info.erased_at else "pruned": info.pruned_at
@@ -164,6 +171,7 @@ def fork(
     run_id: RunId,
     step: Annotated[int, typer.Option(min=1, help="The first step to run again.")],
     id: Annotated[str | None, typer.Option(help="The id of the new run.")] = None,
+    dry_run: DryRun = False,
     wait: Wait = True,
     as_json: Json = False,
 ) -> None:
@@ -175,7 +183,7 @@ def fork(
     async def work(client: "Client") -> None:
         if wait:
             await need_worker(client)
-        await follow(client, await client.fork(run_id, step, id=id), wait, as_json)
+        await follow(client, await client.fork(run_id, step, id=id, dry_run=dry_run), wait, as_json)
 
     with_client(work)
 

@@ -8,7 +8,7 @@ import typer
 from interlock.cli import output
 from interlock.cli.following import Wait, follow, need_worker, print_answer
 from interlock.cli.given import Attach, File, read_input, read_text, with_files
-from interlock.cli.shared import By, Json, PrincipalId, RunId, Scopes, Tenant, with_client
+from interlock.cli.shared import By, DryRun, Json, PrincipalId, RunId, Scopes, Tenant, with_client
 from interlock.errors import Refused
 
 if TYPE_CHECKING:
@@ -28,6 +28,10 @@ def run(
     scope: Scopes = None,
     principal: PrincipalId = "",
     tenant: Tenant = "",
+    dry_run: DryRun = False,
+    variant: Annotated[
+        str | None, typer.Option(help="Use this variant of the agent, or `default`.")
+    ] = None,
     wait: Wait = True,
     stream: Annotated[
         bool, typer.Option("--stream", help="Print the model's text as it comes.")
@@ -52,7 +56,9 @@ def run(
             with suppress(NoJournal):
                 await client.runs(limit=1)  # a wrong database is the likelier reason for no worker
             await need_worker(client)
-        run_id = await client.start(agent, value, id=id, principal=who)
+        run_id = await client.start(
+            agent, value, id=id, principal=who, dry_run=dry_run, variant=variant
+        )
         await follow(client, run_id, wait, as_json, stream)
 
     with_client(work)

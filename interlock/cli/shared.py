@@ -23,6 +23,9 @@ By = Annotated[
 ]
 Why = Annotated[str, typer.Option(help="Your reason, for the audit trail.")]
 Undo = Annotated[bool, typer.Option("--undo", help="Undo the run's writes once it has ended.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Check and record the run's writes, but send none.")
+]
 Full = Annotated[bool, typer.Option("--full", help="Print long values without cutting them.")]
 Scopes = Annotated[list[str] | None, typer.Option(help="A scope that the principal has.")]
 PrincipalId = Annotated[

@@ -1,11 +1,13 @@
 """Where a run stands, in words: what it waits for, its undo and its writes."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.cli import output
 
 if TYPE_CHECKING:
-    from interlock.client import PendingCall, RunInfo
+    from interlock.client import Event, PendingCall, RunInfo
+    from interlock.contracts.events import VerdictRecord
     from interlock.contracts.machine import Waiting
 
 WAITS = {
@@ -19,6 +21,7 @@ WAITS = {
 
 def phase(run: "RunInfo") -> str:
     details = [
+        run.dry_run and "dry run",
         run.reason or _failure(run),
         run.cancelling and "stopping",
         next((f"a sub-agent is parked: {x.reason}" for x in run.sub_agents if x.reason), None),
@@ -35,6 +38,29 @@ def _failure(run: "RunInfo") -> str | None:
     if run.failure and run.failure.type == doubts.FAILURE:
         return "a write is in doubt" if run.in_doubt else None
     return run.failure.type if run.failure and run.phase == "failed" else None
+
+
+def would(verdict: "VerdictRecord") -> str:
+    """What a real run would have waited for, where a dry run went on."""
+    waits = {
+        "wait": f"wait for run {verdict.get('of_run')}",
+        "ask": f"ask: {' '.join(each['message'] for each in verdict.get('reasons', ()))}",
+        "hold": f"hold it until {verdict.get('until', '')[:16]}: {verdict.get('message')}",
+    }
+    return "; ".join(f"a real run would {waits[each]}" for each in verdict.get("would", ()))
+
+
+def dry_run(run: "RunInfo", events: "list[Event]") -> Iterator[str]:
+    """What the model's own answer may hide."""
+    yield "This is a dry run, so no write was sent."
+    for write in run.writes:
+        status = write.status.replace("_", " ")
+        yield f"  {status}: {write.tool} {output.one_line(write.arguments)}"
+    for event in events:
+        if event.event_type == "verdict" and (waits := would(event.output_payload)):
+            yield f"  {event.tool_name}: {waits}"
+        elif event.event_type == "dead_letter":
+            yield "  {reason}: {detail}".format(**event.output_payload)
 
 
 def cancelling(run: "RunInfo") -> str | None:

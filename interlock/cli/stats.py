@@ -1,5 +1,7 @@
 """`interlock stats`: how agents perform, and whether their behaviour has drifted."""
 
+from datetime import timedelta
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -33,6 +35,9 @@ def stats(
         bool,
         typer.Option("--by-version", help="Compare the newest version with the one before it."),
     ] = False,
+    by_variant: Annotated[
+        bool, typer.Option("--by-variant", help="Compare each variant with its agent's default.")
+    ] = False,
     before: Annotated[str | None, typer.Option(help="The older version to compare.")] = None,
     after: Annotated[str | None, typer.Option(help="The newer version to compare.")] = None,
     check: Annotated[
@@ -48,14 +53,18 @@ def stats(
     named = before is not None or after is not None
     if named and agent is None:
         raise Refused("A version belongs to one agent. Add --agent.")
-    if not (drift or by_version or named or baseline or check):
+    if not (drift or by_version or by_variant or named or baseline or check):
         wanted = {"agent": agent, "tenant": tenant, "version": version}
         report = with_client(lambda client: client.stats.report(period, **wanted))
         return output.print_json(report) if as_json else _print_report(report)
+    if by_variant and (by_version or named):
+        raise Refused("Compare either variants or versions. Leave out one of the options.")
     if version is not None:
         raise Refused("--version filters a report. To compare versions, use --before and --after.")
 
     async def compare(client: "Client") -> list["Comparison"]:
+        if by_variant:
+            return await _compare_variants(client, agent, tenant, period, earlier)
         names = [agent] if agent is not None else None
         if names is None:
             active = await client.stats.report(period + earlier, tenant=tenant)
@@ -82,6 +91,19 @@ def stats(
     raise typer.Exit(1 if check and verdicts != {"no_drift"} else 0)
 
 
+async def _compare_variants(
+    client: "Client", agent: str | None, tenant: str | None, period: timedelta, earlier: timedelta
+) -> list["Comparison"]:
+    active = await client.stats.report(period + earlier, agent=agent, tenant=tenant)
+    compare = partial(client.stats.compare, period=period, baseline=earlier, tenant=tenant)
+    return [
+        await compare(of.agent, variant=each.variant)
+        for of in active.agents
+        for each in of.variants
+        if each.variant != "default"
+    ]
+
+
 def _print_report(report: "StatsReport") -> None:
     output.say((f"From {output.when(report.since)} to {output.when(report.until)}", "dim"))
     if not report.agents:
@@ -92,6 +114,9 @@ def _print_report(report: "StatsReport") -> None:
         for print_part in (_print_phases, _print_spreads, _print_tools):
             output.say()
             print_part(agent)
+        if agent.variants:
+            output.say()
+            _print_variants(agent)
 
 
 def _print_summary(agent: "AgentStats") -> None:
@@ -158,10 +183,36 @@ def _print_tools(agent: "AgentStats") -> None:
     output.print_table(("TOOL", "CALLS", "DENIED", "ERRORS", "VERIFIED", "P50", "P95", "P99"), rows)
 
 
+def _print_variants(agent: "AgentStats") -> None:
+    rows = [
+        (
+            x.variant,
+            *(f"{n:,}" for n in (x.totals.completed, x.totals.failed, x.totals.parked)),
+            _share(x.denial_rate),
+            *(f"{each.mean:,.1f}" if each else "" for each in (x.run_steps, x.run_tokens)),
+            _money(x.totals.cost),
+        )
+        for x in agent.variants
+    ]
+    headers = (
+        "VARIANT",
+        "COMPLETED",
+        "FAILED",
+        "PARKED",
+        "DENIED",
+        "STEPS/RUN",
+        "TOKENS/RUN",
+        "COST",
+    )
+    output.print_table(headers, rows)
+
+
 def _print_comparisons(found: list["Comparison"], by_version: bool) -> None:
     from interlock.stats.drift import MIN_RUNS
 
     def describe(side: "Side") -> str:
+        if side.variant:
+            return f"{side.runs} runs of {side.variant}"
         if by_version:
             return f"{side.runs} runs of version {side.version}" if side.version else "no version"
         return f"{side.runs} runs from {output.when(side.since)} to {output.when(side.until)}"
@@ -180,7 +231,12 @@ def _print_comparisons(found: list["Comparison"], by_version: bool) -> None:
         output.print_fields({"Before": describe(each.before), "After": describe(each.after)})
         if each.measures:
             rows = [
-                (x.name, "yes" if x.drifted else "", f"{x.p_value:.3f}", str(x))
+                (
+                    x.name,
+                    ("yes, worse" if x.worse else "yes") * x.drifted,
+                    f"{x.p_value:.3f}",
+                    str(x),
+                )
                 for x in each.measures
             ]
             output.say()

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, cast
 
 from interlock.cli.output import one_line, say, when
-from interlock.cli.standing import WAITS, wait
+from interlock.cli.standing import WAITS, wait, would
 from interlock.contracts.events import (
     ApprovalDecision,
     Arrival,
@@ -148,6 +148,9 @@ def _transition(move: Move, arrival: Arrival, everything: bool) -> Told | None:
 def _start(tool: str, got: AttemptStart, everything: bool) -> Told | None:
     if "child" in got:
         return "tool", f"{tool} runs as {one_line(got['child'])}", "blue"
+    if got.get("simulated"):
+        how = "answered from the record" if got["effect"] == "read" else "simulated, and not sent"
+        return "tool", f"{tool} is {how}", "blue"
     if tool:
         key = f", key {got['idempotency_key'][:8]}" if got["effect"] != "read" else ""
         return "tool", f"{tool} attempt {got['attempt']}{key}", "blue"
@@ -203,8 +206,9 @@ def _verdict(tool: str, got: VerdictRecord) -> Told:
                 (f"asks for approval of {tool} (approval {got['approval']}): {why}"),
                 "yellow",
             )
-    would = "".join(f"; in shadow, {x['rule']}: {x['verdict']}" for x in got.get("shadow", ()))
-    return "guardrail", f"allows {tool}{one_line(would)}", "green"
+    notes = "".join(f"; in shadow, {x['rule']}: {x['verdict']}" for x in got.get("shadow", ()))
+    notes += f"; {would(got)}" * ("would" in got)
+    return "guardrail", f"allows {tool}{one_line(notes)}", "green"
 
 
 def _by(decision: ApprovalDecision | OperatorAction) -> str:

@@ -47,4 +47,5 @@ def _show(update: "Update", as_json: bool) -> None:
         _, what, style = told
         moment = f"{update.created_at.astimezone():%H:%M:%S.%f}"[:-3]
         where = f"  {update.agent}  {output.one_line(update.run_id)}  step {update.step}  "
+        where += "dry run  " * update.dry_run
         output.say((moment, "dim"), where, (what, style))

@@ -17,6 +17,7 @@ from interlock.contracts.conversation import (
 from interlock.contracts.gateway import Answer, Feedback, GatewayTool
 from interlock.contracts.pauses import Pause, Paused, Resumed, WriteInFlight
 from interlock.contracts.pending import Delivered
+from interlock.contracts.rollouts import Rollout
 from interlock.core.checks import Check
 from interlock.journal.erase import Erased
 from interlock.journal.prune import Pruned
@@ -83,6 +84,7 @@ __all__ = [
     "Recovered",
     "Replayed",
     "Resumed",
+    "Rollout",
     "RunInfo",
     "StatsReport",
     "Status",

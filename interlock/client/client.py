@@ -11,7 +11,16 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import ValidationError
 from temporalio.client import Client as Temporal
 
-from interlock.client import cancelling, conversations, erasing, gateways, pausing, status, undoing
+from interlock.client import (
+    cancelling,
+    conversations,
+    erasing,
+    gateways,
+    pausing,
+    rollouts,
+    status,
+    undoing,
+)
 from interlock.client.approvals import Approvals
 from interlock.client.attachments import Attachments
 from interlock.client.audit import Audit
@@ -35,7 +44,8 @@ from interlock.contracts.events import OperatorAction
 from interlock.contracts.gateway import Answer, GatewayTool
 from interlock.contracts.machine import Phase
 from interlock.contracts.pauses import Pause, Paused, Resumed, Scope
-from interlock.contracts.payloads import Fork, Signal, Start
+from interlock.contracts.payloads import Fork, Start
+from interlock.contracts.rollouts import Rollout
 from interlock.core.checks import Check
 from interlock.core.policy import Duration
 from interlock.errors import Invalid, RunFailed, RunParked
@@ -43,9 +53,9 @@ from interlock.journal.erase import Erased, Subject
 from interlock.journal.queries import conversation, feed, outcomes, recorded, views
 from interlock.journal.queries.feed import Update
 from interlock.journal.queries.outcomes import ActionOutcome
-from interlock.journal.queries.views import Backtest, Event, RunInfo, SubAgentRun
+from interlock.journal.queries.views import Backtest, Event, RunInfo
 from interlock.journal.queries.writes import Write
-from interlock.journal.stores import pause_rows, registry
+from interlock.journal.stores import pause_rows, registry, rollout_rows
 from interlock.journal.stores.chunks import Chunk
 from interlock.journal.stores.registry import AgentInfo, AgentSchemas
 from interlock.runs import forks
@@ -121,10 +131,20 @@ class Client:
         await self.aclose()
 
     async def run(
-        self, agent: str, input: Any, *, id: str | None = None, principal: Who = None
+        self,
+        agent: str,
+        input: Any,
+        *,
+        id: str | None = None,
+        principal: Who = None,
+        dry_run: bool = False,
+        variant: str | None = None,
     ) -> Any:
         """Start a run and return its output. It calls `start` and then `result`."""
-        return await self.result(await self.start(agent, input, id=id, principal=principal))
+        run_id = await self.start(
+            agent, input, id=id, principal=principal, dry_run=dry_run, variant=variant
+        )
+        return await self.result(run_id)
 
     async def start(
         self,
@@ -134,14 +154,20 @@ class Client:
         id: str | None = None,
         principal: Who = None,
         message_id: str | None = None,
+        dry_run: bool = False,
+        variant: str | None = None,
     ) -> str:
         """Start a run and return its id, without waiting for the run.
 
         It is safe to call this again with the same `id` and arguments, because an id never runs
         twice. `principal` says on whose behalf the run acts, as in `{"id": "u7", "tenant": "acme",
         "scopes": ["pay"]}`. `message_id` is the id of the input as a conversation's first message.
+
+        With `dry_run`, the run's writes are checked and recorded, but not sent. `variant` names a
+        variant of the agent, or `"default"`, in place of the one that the rollout would choose.
         """
-        start, files = start_of(agent, input, principal, message_id)
+        options = {"message_id": message_id, "dry_run": dry_run, "variant": variant}
+        start, files = start_of(agent, input, principal, **options)
         return await begin(self._connection, self.task_queue, start, id, files=files)
 
     async def call(
@@ -198,11 +224,18 @@ class Client:
         await gateways.add_message(self._connection, self.task_queue, asker, text, id)
 
     async def fork(
-        self, run_id: str, step: int, *, id: str | None = None, by: str | None = None
+        self,
+        run_id: str,
+        step: int,
+        *,
+        id: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
     ) -> str:
         """Start a new run that has another run's turns before `step`, and return its id.
 
-        The new run goes on from there with the agent as it is defined now.
+        The new run goes on from there with the agent as it is defined now. The fork of a dry run is
+        always one too.
         """
         try:
             fork = Fork(run=run_id, step=step)
@@ -211,7 +244,13 @@ class Client:
         source, _ = await self._journal.transact(partial(forks.source, fork=fork))
         # The journal has its files. The field only keeps the start from older workers.
         files = () if "attachments" in source.context_snapshot else None
-        start = Start(agent=source.workflow_name, input=None, fork=fork, attachments=files)
+        start = Start(
+            agent=source.workflow_name,
+            input=None,
+            fork=fork,
+            attachments=files,
+            dry_run=dry_run or bool(source.dry_run),
+        )
         return await begin(self._connection, self.task_queue, start, id, by)
 
     async def wait(self, run_id: str, *, include_waiting: bool = False) -> RunInfo:
@@ -284,11 +323,7 @@ class Client:
 
     async def signed_in(self, run_id: str) -> None:
         """Have a run that waits for its user to sign in try again now, and not at its next look."""
-        info = await self.show(run_id)
-        runs: list[RunInfo | SubAgentRun] = [info, *info.sub_agents]
-        for run in runs:
-            if run.waiting and run.waiting.kind == "authorization":
-                await self._connection.nudge(run.id, Signal.WAKE)
+        await conversations.signed_in(self._connection, await self.show(run_id))
 
     async def close(self, run_id: str) -> None:
         """End a conversation, once it has answered the messages that wait."""
@@ -381,6 +416,29 @@ class Client:
         query = partial(pause_rows.latest, limit=limit) if past else pause_rows.in_force
         return await self._journal.transact(partial(query, tenant=tenant))
 
+    async def rollout(
+        self,
+        agent: str,
+        shares: Mapping[str, float],
+        *,
+        auto_stop: bool | None = None,
+        by: str | None = None,
+        why: str = "",
+    ) -> Rollout:
+        """Give variants of an agent a percentage of its new runs, as in `{"b": 5}`.
+
+        A share of 0 rolls a variant back, and one that is not named keeps its share. `auto_stop`
+        says whether a variant that is found worse is rolled back. It is on until you turn it off.
+        """
+        return await rollouts.set_shares(self._journal, agent, shares, auto_stop, who(by), why)
+
+    async def rollouts(
+        self, agent: str | None = None, *, past: bool = False, limit: int = 100
+    ) -> list[Rollout]:
+        """List each agent's rollout. With `past`, list every change to them, newest first."""
+        query = partial(rollout_rows.listed, agent=agent, past=past, limit=limit)
+        return await self._journal.transact(query)
+
     async def undo(self, run_id: str, *, by: str | None = None, why: str = "") -> str:
         """Undo the writes of a run that has ended, and return the id of the run that does it."""
         return await undoing.request(self._connection, run_id, who(by), why)
@@ -415,6 +473,7 @@ class Client:
         requester: str | None = None,
         prefix: str | None = None,
         session: str | None = None,
+        dry_run: bool | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
         after: str | None = None,
@@ -424,7 +483,8 @@ class Client:
 
         `requester` is a principal's id, `prefix` is the beginning of a run's id, and `session` is
         the name of a gateway's session. `since` and `until` apply to the time when a run started.
-        For the next page, give the last run's id as `after`.
+        `dry_run` chooses between dry runs and real ones. For the next page, give the last run's id
+        as `after`.
         """
         query = partial(
             views.list_runs,
@@ -434,6 +494,7 @@ class Client:
             requester=requester,
             prefix=prefix,
             session=session,
+            dry_run=dry_run,
             since=since,
             until=until,
             after=after,

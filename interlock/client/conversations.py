@@ -12,6 +12,7 @@ from interlock.client.waiting import admitted, polls
 from interlock.contracts.payloads import Message, Signal
 from interlock.errors import IdInUse, Invalid, Refused
 from interlock.journal.queries import writes
+from interlock.journal.queries.views import RunInfo, SubAgentRun
 from interlock.journal.queries.writes import UNSETTLED, Write
 from interlock.journal.stores import message_rows
 from interlock.journal.tables import Connection as Database
@@ -76,6 +77,13 @@ async def close(connection: Connection, run_id: str) -> None:
     await admitted(connection, run_id)
     await connection.journal.update(run_id, store)
     await connection.nudge(run_id, Signal.CLOSE)
+
+
+async def signed_in(connection: Connection, info: RunInfo) -> None:
+    runs: list[RunInfo | SubAgentRun] = [info, *info.sub_agents]
+    for run in runs:
+        if run.waiting and run.waiting.kind == "authorization":
+            await connection.nudge(run.id, Signal.WAKE)
 
 
 def _check(run: RunTransaction) -> None:

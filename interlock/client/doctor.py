@@ -40,7 +40,8 @@ async def examine(
 
     from interlock.agents.registry import AgentRegistry  # imports the model layer
 
-    for name, agent in AgentRegistry(agents).items():
+    for agent in AgentRegistry(agents).with_variants:
+        name = f"{agent.name}, variant {agent.variant}" if agent.variant else agent.name
         checks.append(await _check(f"model of {name}", _models(agent)))
     return checks
 

@@ -17,7 +17,6 @@ from interlock.client.given import Who, as_json, check_files, exact_form, who
 from interlock.contracts import keys
 from interlock.contracts.attachments import Attachment, gathering
 from interlock.contracts.payloads import (
-    NEWER,
     RUN_WORKFLOW,
     Principal,
     Start,
@@ -33,14 +32,13 @@ from interlock.text import clean, in_words, problems
 
 
 def start_of(
-    agent: str, input: Any, principal: Who, message_id: str | None = None
+    agent: str, input: Any, principal: Who, **options: Any
 ) -> tuple[Start, list[Attachment]]:
     with gathering() as files:
         plain = as_json(input, "input")
         exact = exact_form(input, plain, "input")
     check_files(files)
-    given = {"agent": agent, "input": plain, "exact": exact, "principal": principal}
-    given["message_id"] = message_id
+    given = {"agent": agent, "input": plain, "exact": exact, "principal": principal, **options}
     try:
         start = Start.model_validate(given | {"attachments": [f.info for f in files] or None})
         keys.fingerprint(start)
@@ -69,10 +67,7 @@ async def begin(
         await upload(connection, files, start.principal or Principal())
         known = await _start_workflow(connection, task_queue, run_id, start, by)
     if known != keys.fingerprint(start):
-        raise IdInUse(
-            f"The id {run_id} belongs to a run with another agent, input or principal. "
-            "Use a new id."
-        )
+        raise IdInUse(keys.in_use(run_id))
     return run_id
 
 
@@ -84,21 +79,11 @@ async def _start_workflow(
     if not (start.principal and start.principal.id.strip()):
         with suppress(Refused):  # the user has no name, and an approver will be told so
             memo[STARTED_BY] = who(by)
-    argument: dict[str, Any] = (
-        {"agent": start.agent, "input": start.input}
-        | ({"exact": start.exact} if start.exact else {})
-        | ({"principal": start.principal.wire()} if start.principal else {})
-        | ({"fork": start.fork.wire()} if start.fork else {})
-        | ({"call": start.call.wire()} if start.call else {})
-        | ({"message_id": start.message_id} if start.message_id else {})
-    )
-    if start.attachments is not None:
-        argument["attachments"] = [info.wire() for info in start.attachments]
-    divert = partial(older_workers.divert, task_queue=task_queue)
-    is_new = start.call or start.message_id or start.attachments is not None
+    argument = start.argument()
     with suppress(NoJournal):  # then no worker has run yet
-        if is_new and await connection.journal.transact(divert):
-            argument = {"agent": NEWER, "input": argument}
+        if start.is_too_new:
+            divert = partial(older_workers.divert, task_queue=task_queue, start=start)
+            argument = await connection.journal.transact(divert)
     async with connection.temporal() as temporal:
         launch = partial(
             temporal.start_workflow,

@@ -9,7 +9,7 @@ from interlock.client.connection import Connection
 from interlock.core.policy import Duration, seconds
 from interlock.errors import Invalid, NotFound
 from interlock.journal.queries import stats
-from interlock.journal.stores import tallies
+from interlock.journal.stores import registry, tallies
 from interlock.journal.tables import Connection as Database
 from interlock.stats.reports import Comparison, Draw, Overview, StatsReport
 from interlock.text import clean
@@ -52,31 +52,39 @@ class Stats:
         self,
         agent: str,
         *,
-        by: Literal["period", "version"] = "period",
+        by: Literal["period", "version", "variant"] = "period",
         period: Duration = DAY,
         baseline: Duration = WEEK,
         before: str | None = None,
         after: str | None = None,
+        variant: str | None = None,
         tenant: str | None = None,
     ) -> Comparison:
         """Test for drift between the period and the `baseline` before it, or between versions.
 
         By default, `after` is the newest version and `before` is the one that came before it.
         Naming either implies `by="version"`. Versions are compared over `period` and `baseline`
-        together.
+        together, and so is a `variant` with the default. Naming one implies `by="variant"`.
         """
-        if by not in ("period", "version"):
-            raise Invalid(f"Compare by period or by version, not by {by!r}.")
+        if by not in ("period", "version", "variant"):
+            raise Invalid(f"Compare by period, by version or by variant, not by {by!r}.")
         recent, earlier = _period(period), _period(baseline)
 
         def draw(db: Database) -> tuple[Draw, Draw]:
+            variants = registry.variants(db, agent)
+            if by == "variant" or variant is not None:
+                chosen, since = _variant(agent, variants, variant), stats.now(db) - recent - earlier
+                return stats.draw_variant(db, agent, chosen, since, tenant)
             if by == "period" and before is None and after is None:
                 return stats.draw_periods(db, recent, earlier, agent=agent, tenant=tenant)
             until = stats.now(db)
             since = until - recent - earlier
+            # A variant's version is no successor of the default's, so it must be named.
+            known = stats.versions(db, agent, tenant)
+            known = [each for each in known if not variants.get(each) or each in (before, after)]
             old, new = (
                 stats.draw(db, since, until, agent=agent, tenant=tenant, version=v)
-                for v in _pair(agent, stats.versions(db, agent, tenant), before, after)
+                for v in _pair(agent, known, before, after)
             )
             return old, new
 
@@ -96,6 +104,16 @@ def _period(period: Duration) -> timedelta:
             "or a timedelta."
         )
     return timedelta(seconds=seconds(period))
+
+
+def _variant(agent: str, versions: dict[str, str | None], wanted: str | None) -> str:
+    known = sorted({each for each in versions.values() if each})
+    listed = f"The variants of {agent!r} are: {', '.join(known) or 'none'}."
+    if wanted is None and len(known) != 1:
+        raise Invalid(f"Name the variant to compare with the default. {listed}")
+    if wanted is not None and wanted not in known:
+        raise NotFound(f"There is no variant {wanted!r}. {listed}")
+    return wanted or known[0]
 
 
 def _pair(agent: str, known: list[str], before: str | None, after: str | None) -> tuple[str, str]:

@@ -21,6 +21,7 @@ from interlock.console import (
     fleet,
     gateways,
     pausing,
+    rollouts,
     runs,
     sending,
     stats,
@@ -34,7 +35,7 @@ from interlock.errors import InterlockError
 from interlock.text import MAX_DEPTH
 
 PARTS = (
-    *(fleet, pausing, runs, sending, attachments, feed),
+    *(fleet, pausing, rollouts, runs, sending, attachments, feed),
     *(approvals, calls, effects, undo, dlq, stats, gateways),
 )
 

@@ -35,6 +35,7 @@ router = APIRouter(tags=["runs"], route_class=ExactRoute)
 
 class NewFork(Body):
     step: Annotated[int, Field(ge=1, le=10**9, description="The first step to run again.")]
+    dry_run: bool = Field(False, description="Check and record the run's writes, but send none.")
 
 
 class Cancellation(BaseModel):
@@ -58,6 +59,7 @@ async def list_runs(
     requester: Filter = None,
     prefix: Annotated[str | None, Query(max_length=1000, description="How the id begins.")] = None,
     session: Filter = None,
+    dry_run: bool | None = None,
     since: AwareDatetime | None = None,
     until: AwareDatetime | None = None,
     after: After = None,
@@ -75,6 +77,7 @@ async def list_runs(
         requester=requester,
         prefix=prefix,
         session=session,
+        dry_run=dry_run,
         since=since,
         until=until,
         after=after,
@@ -171,6 +174,6 @@ async def fork_run(asker: Operator, run_id: RunId, body: NewFork, key: Key = Non
     """
     await asker.run(run_id)
     fork = await asker.client.fork(
-        run_id, body.step, id=own_id(asker.caller, key), by=asker.caller.name
+        run_id, body.step, id=own_id(asker.caller, key), by=asker.caller.name, dry_run=body.dry_run
     )
     return Done(run_id=fork, action="fork")

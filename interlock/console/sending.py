@@ -44,6 +44,10 @@ Key = Annotated[
 class NewRun(Body):
     agent: Label
     input: Any
+    dry_run: bool = Field(False, description="Check and record the run's writes, but send none.")
+    variant: Label | None = Field(
+        None, description="The variant to use. A real run needs the role operate for this."
+    )
 
 
 class Started(BaseModel):
@@ -74,9 +78,16 @@ async def start_run(asker: Starter, body: NewRun, response: Response, key: Key =
     queued, and is a 404 until a worker takes it. Send the request again with the same
     `Idempotency-Key` to learn what became of it.
     """
+    if body.variant and not body.dry_run and Role.OPERATE not in asker.caller.roles:
+        raise HTTPException(403, "Choosing the variant of a real run needs the role operate.")
     input = await with_uploads(asker, body.input)
     run_id = await asker.client.start(
-        body.agent, input, id=own_id(asker.caller, key), principal=asker.caller.principal
+        body.agent,
+        input,
+        id=own_id(asker.caller, key),
+        principal=asker.caller.principal,
+        dry_run=body.dry_run,
+        variant=body.variant,
     )
     try:
         await asyncio.wait_for(admitted(asker.client._connection, run_id), ADMISSION_WAIT)

@@ -46,14 +46,15 @@ async def show_overview(
 async def compare(
     asker: Viewer,
     agent: Annotated[str, Query(min_length=1, max_length=1000)],
-    by: Literal["period", "version"] = "period",
+    by: Literal["period", "version", "variant"] = "period",
     period: Seconds = _DAY,
     baseline: Seconds = _WEEK,
     before: Version = None,
     after: Version = None,
+    variant: Filter = None,
     tenant: Filter = None,
 ) -> Comparison:
-    """Test for drift between the period and the baseline before it, or between two versions."""
+    """Test for drift between two periods, two versions, or a variant and the default."""
     return await asker.client.stats.compare(
         agent,
         by=by,
@@ -61,5 +62,6 @@ async def compare(
         baseline=baseline,
         before=before,
         after=after,
+        variant=variant,
         tenant=asker.tenant(tenant),
     )

@@ -4,13 +4,14 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Final, Literal, NamedTuple, cast
 
 from interlock.contracts.transcript import VerifiedResult
 from interlock.contracts.verdicts import Charge
 from interlock.text import dumps, dumps_digits
 
 Effect = Literal["read", "idempotent", "write"]
+SIMULATED: Final = "simulated"  # the effect of a write in a dry run
 
 
 class CallStatus(Enum):
@@ -34,7 +35,7 @@ class Call:
     digest: str | None = None  # of those that the model chose
     key: str | None = None
     identity: str | None = None
-    effect: Effect | None = None
+    effect: Effect | Literal["simulated"] | None = None
     charges: list[Charge] | None = None
 
     result: str | None = None  # JSON: see stored.py
@@ -58,7 +59,16 @@ class Call:
 
     @property
     def writes(self) -> bool:
-        return self.effect not in (None, "read")
+        return self.effect not in (None, "read", SIMULATED)
+
+    def has_effect(self, declared: Effect) -> bool:
+        """Whether it was frozen for a tool that has this effect."""
+        return self.effect == declared or (self.effect == SIMULATED and declared != "read")
+
+    @property
+    def attempted_as(self) -> Effect:
+        """A simulated write can be attempted again as freely as a read."""
+        return "read" if self.effect == SIMULATED else self.effect or "write"
 
     def rewrite(self, arguments: dict[str, Any]) -> None:
         """Make it a new call in the same place, for the guardrail to check and give its own key."""

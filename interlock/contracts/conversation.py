@@ -15,6 +15,7 @@ CallState = Literal[
     "waiting",
     "unknown",
     "done",
+    "simulated",
     "refused",
     "declined",
     "withdrawn",

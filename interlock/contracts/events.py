@@ -63,6 +63,7 @@ class AttemptStart(TypedDict, total=False):
     dependency: str  # of a model call
     idempotency_key: str  # this and the rest are of a tool call
     effect: str | None
+    simulated: bool  # in a dry run: it reaches no target
     child: str
 
 
@@ -104,6 +105,7 @@ class VerdictRecord(TypedDict, total=False):
     fields: list[dict[str, str]]
     of_run: str  # these two name the write that is not repeated
     of_step: int
+    would: list[str]  # in a dry run, what a real run would do first: ask, hold or wait
 
 
 class ApprovalDecision(TypedDict):

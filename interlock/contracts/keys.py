@@ -206,6 +206,14 @@ def chat_run_id(agent: str, principal: Principal, chat_id: str) -> str:
     return f"{agent}-{_digest('chat', agent, principal.tenant, principal.id, chat_id)[:32]}"
 
 
+def in_use(run_id: str) -> str:
+    """What a start is told whose id has a run with another fingerprint."""
+    return (
+        f"The id {run_id} belongs to a run with another agent, input or principal, or one of the "
+        "two is a dry run or names a variant. Use a new id."
+    )
+
+
 def fingerprint(start: Start) -> str:
     """Equal for two starts that ask for the same thing."""
     who = start.principal or Principal()
@@ -213,6 +221,8 @@ def fingerprint(start: Start) -> str:
     origin = [canonical(each) for each in (start.fork, start.parent, start.call) if each]
     origin += [["undo", start.undo]] if start.undo else []
     origin += [["message", start.message_id]] if start.message_id else []
+    origin += [["variant", start.variant]] if start.variant else []
+    origin += [["dry run", start.recorded_run]] if start.dry_run else []
     return _digest(
         "start", start.agent, canonical(start.input), who.id, who.tenant, scopes, *origin
     )

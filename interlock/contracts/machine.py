@@ -167,6 +167,10 @@ class RunConfig(Payload):
     session: str = ""  # the id of that call's session, also in the runs of its sub-agents
     session_name: str | None = None
     max_refusals: int = 0  # in a row, in that session
+    variant: str = ""
+    dry_run: bool = False  # older workers do not know this field, so they leave such a run alone
+    recorded_run: str = ""  # of an evaluation: the run whose record answers its calls
+    recorded_at: datetime | None = None  # when that run's present turn began
 
 
 class Batch(Payload):

@@ -104,10 +104,13 @@ class Start(_Outside):
     attachments: tuple[AttachmentInfo, ...] | None = None
     call: GatewayCall | None = None
     message_id: Label | None = None  # of the input, as a conversation's first message
+    variant: Label | None = None  # in place of the one that the rollout would choose
+    dry_run: bool = False
     # With any of these, the journal has the input and the principal.
     fork: Fork | None = None
     parent: str | None = None
     undo: str | None = None
+    recorded_run: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -119,7 +122,20 @@ class Start(_Outside):
     def summary(self) -> str:
         """For the Temporal UI."""
         name = safe_name(self.agent)
-        return f"Gateway {name} · {safe_name(self.call.tool)}" if self.call else f"Agent {name}"
+        if self.call:
+            return f"Gateway {name} · {safe_name(self.call.tool)}"
+        return f"Agent {name}" + " · dry run" * self.dry_run
+
+    @property
+    def is_too_new(self) -> bool:
+        """Whether a worker of 0.1.0 would refuse it."""
+        newer = self.call or self.message_id or self.variant or self.dry_run
+        return bool(newer) or self.attachments is not None
+
+    def argument(self) -> dict[str, Any]:
+        """Of the workflow. The input is JSON already, and may hold text that Pydantic refuses."""
+        rest = self.model_dump(mode="json", exclude_defaults=True, exclude={"input"})
+        return rest | {"input": self.input}
 
 
 class Message(_Outside):

@@ -82,6 +82,10 @@ def task_for(state: State, waited: bool = False) -> Task:
 def describe(state: State, why: str = "") -> str:
     """Markdown for the UI. Every name in it is plain letters and digits, and `why` is safe."""
     facts = [f"**{state.phase}**", f"`{state.config.agent}`", f"step {state.step}"]
+    if state.config.dry_run:
+        facts.append("dry run")
+    if state.config.variant:
+        facts.append(f"variant `{state.config.variant}`")
     if state.calls:
         facts.append(f"`{_names(state.calls)}`")
     if state.reason:

@@ -262,17 +262,19 @@ def context_for(
     now: datetime,
     proposed_at: datetime | None,
 ) -> ToolContext:
+    config = run.state.config
     return ToolContext(
         idempotency_key=key,
         workflow_id=run.id,
         attempt=attempt,
         principal=run.principal,
         deps=deps,
-        session=run.state.config.session_name,
+        session=config.session_name,
+        dry_run=config.dry_run,
         _input=lambda: values_of(agent.input).load_input(history.input),
         _said=lambda: history.said,
         _facts=history.facts,
-        _now=now,
+        _now=config.recorded_at or now,
         _scope=run.scope,
-        _proposed_at=proposed_at,
+        _proposed_at=config.recorded_at or proposed_at,
     )

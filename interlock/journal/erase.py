@@ -71,7 +71,7 @@ class Subject:
 class Erased(BaseModel):
     """What was erased, or would be in a dry run."""
 
-    runs: list[str]  # their ids, with those of sub-agents, forks and undos
+    runs: list[str]  # their ids, with those of sub-agents, forks, evaluations and undos
     events: int
     messages: int  # those of users
     attachments: int
@@ -171,7 +171,11 @@ def finish(db: Connection, subject: Subject, due: Erased, action: OperatorAction
 def _select(db: Connection, subject: Subject, lock: bool = False) -> Sequence[AnyRow]:
     if subject.run_id is not None:
         _check_run(db, subject.run_id, subject.tenant)
-        chosen = or_(runs.c.id == subject.run_id, runs.c.forked_from.contains([subject.run_id]))
+        chosen = or_(
+            runs.c.id == subject.run_id,
+            runs.c.forked_from.contains([subject.run_id]),
+            runs.c.recorded_run == subject.run_id,
+        )
     else:
         chosen = and_(
             *matching({REQUESTER: subject.principal, func.coalesce(TENANT, ""): subject.tenant})

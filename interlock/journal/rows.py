@@ -44,6 +44,8 @@ class RunColumns:
     parent_id: str | None
     ancestors: list[list[str]] | None  # of a sub-agent's run: [id, agent] of each, from the root
     forked_from: list[str] | None  # of a fork: the ids of the runs that it descends from
+    dry_run: bool | None
+    recorded_run: str | None
     chunks: int
     traceparent: str | None
     unobserved: int | None  # the first event that no worker has seen, such as an operator's

@@ -94,7 +94,21 @@ agents = _table(
     tools=_JSON,
     definitions=_JSON,
     description=_JSON,
+    variant=_TEXT,
     seen_at=_TIME,
+)
+rollouts = _table(
+    "rollouts",
+    id=BigInteger(),
+    agent=_TEXT,
+    shares=_JSON,
+    auto_stop=_BOOL,
+    by=_TEXT,
+    why=_TEXT,
+    set_at=_TIME,
+    tested=_JSON,
+    alert=_JSON,
+    alert_at=_TIME,
 )
 
 

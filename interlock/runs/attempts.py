@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from interlock.contracts.calls import Call, key_of
+from interlock.contracts.dry_runs import SIMULATION
 from interlock.contracts.events import AttemptStart, EventType
 from interlock.contracts.keys import child_id
 from interlock.contracts.pending import Pending
@@ -90,6 +91,8 @@ def start(
     about = AttemptStart(attempt=attempt.number, worker=attempt.worker, version=version)
     if call:
         about |= {"idempotency_key": key, "effect": call.effect}
+        if policy.dependency == SIMULATION:
+            about["simulated"] = True
         if attempt.stays_open:
             about["child"] = child_id(run.id, call.step, key, attempt.number)
         arguments = brief(run.masked_arguments(call), 16_000)

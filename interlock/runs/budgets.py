@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 
+from interlock.contracts.dry_runs import CEILING
 from interlock.contracts.keys import encode
 from interlock.core.attempts import Attempt, Wait
 from interlock.core.budget import Amounts, Budget, BudgetShortfall, Estimate, plain
@@ -71,6 +72,8 @@ def _scope(run: RunTransaction, budget: str, at: datetime) -> str:
         return encode(
             ["run", next((id for id, name in run.row.ancestors or () if name == agent), run.id)]
         )
+    if kind == CEILING:  # each evaluation has a task queue of its own
+        return encode([CEILING, run.row.task_queue])
     day = at.astimezone(UTC).date().isoformat()
     return encode(["day", day, agent or run.state.config.agent, run.principal.tenant])
 
@@ -82,7 +85,9 @@ def _age(run: RunTransaction) -> Decimal:
 def _own(run: RunTransaction, scope: str) -> bool:
     """An ancestor bills the time that it waits for a sub-agent itself, afterwards."""
     kind, *of = json.loads(scope)
-    return bool(of[0] == run.id if kind == "run" else of[1] == run.state.config.agent)
+    return bool(
+        of[0] == run.id if kind == "run" else kind == CEILING or of[1] == run.state.config.agent
+    )
 
 
 def _unbilled(run: RunTransaction) -> Decimal:

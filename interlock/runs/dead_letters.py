@@ -31,9 +31,19 @@ def write(run: RunTransaction, reason: Reason, details: DeadLetterDetails) -> No
     tried = attempt_rows.load(run, key) if key else []
     described = call and _describe(run, call)  # first, so that the mask knows the call's values
     detail = run.mask.scrub(details.detail)
+    error = attempts.masked_error(run, details.error or (tried[-1].error if tried else None))
+    tool = call.tool if call else None
+    if state.config.dry_run:  # no operator is to hear of it, so its event must say it all
+        cause = f" The error: {error['message']}" if error and "message" in error else ""
+        run.record(
+            EventType.DEAD_LETTER,
+            tool=tool,
+            output=Parking(reason=reason.value, detail=detail + cause),
+        )
+        return
     snapshot = {
         "detail": detail,
-        "error": attempts.masked_error(run, details.error or (tried[-1].error if tried else None)),
+        "error": error,
         "agent": state.config.agent,
         "agent_version": run.loaded.agent_version,
         "model": run.row.model,
@@ -53,7 +63,6 @@ def write(run: RunTransaction, reason: Reason, details: DeadLetterDetails) -> No
     cause = outage or (f"{reason}:{safe_name(call.tool)}" if call else reason.value)
     if details.budget and details.budget.budget.startswith("daily_budget"):
         cause = f"daily_budget:{run.principal.tenant}"
-    tool = call.tool if call else None
     letter_rows.add(
         run,
         reason=reason.value,

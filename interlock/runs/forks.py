@@ -21,6 +21,8 @@ def source(db: Connection, fork: Fork) -> tuple[AnyRow, int]:
         raise Refused(f"Run {run.id} was pruned or erased, so there is nothing left of it to fork.")
     if run.parent_id:
         raise Refused(f"Run {run.id} belongs to a sub-agent. Fork {run.ancestors[0][0]} instead.")
+    if run.recorded_run:
+        raise Refused(f"Run {run.id} is an evaluation. Fork {run.recorded_run} instead.")
     if undone := run.context_snapshot.get("terms", {}).get("undo_of"):
         raise Refused(f"Run {run.id} is an undo, which asks no model. Fork {undone} instead.")
     if run.context_snapshot.get("terms", {}).get("gateway"):

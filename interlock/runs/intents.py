@@ -8,8 +8,10 @@ from temporalio import activity
 from interlock.agents.agent import Agent
 from interlock.agents.tools.tool import Tool
 from interlock.contracts.calls import Call, UndoTarget, key_of
+from interlock.contracts.dry_runs import SIMULATION
 from interlock.core.attempts import (
     Attempt,
+    AttemptError,
     RetryDecision,
     Wait,
     accepted,
@@ -22,6 +24,7 @@ from interlock.journal.stores import attempt_rows, charges, effect_rows, pause_r
 from interlock.journal.transaction import RunTransaction
 from interlock.runs import (
     attempts,
+    dry_runs,
     effects,
     near_matches,
     pending,
@@ -45,12 +48,21 @@ class PreparedCall:
     tool: Tool[..., Any]
     call: Call
     signed_out: bool = False  # its credentials cannot be had until its user signs in
+    recorded: str | AttemptError | None = None  # in an evaluation: how the same call ended
+
+    @property
+    def simulated(self) -> bool:
+        return dry_runs.is_simulated(self.run, self.call)
 
     @property
     def policy(self) -> Policy:
         policy = self.tool.policy
+        if self.simulated:
+            return Policy(
+                dependency=SIMULATION, effect="read", retry=policy.retry, timeout=policy.timeout
+            )
         dependency = policy.for_tenant(policy.dependency, self.run.principal.tenant)
-        return replace(policy, effect=self.call.effect or "write", dependency=dependency)
+        return replace(policy, effect=self.call.attempted_as, dependency=dependency)
 
 
 @dataclass(frozen=True)
@@ -90,7 +102,7 @@ def begin(run: RunTransaction, prepared: PreparedCall, token: str) -> Intent:
         raise RetryActivity("Superseded", "Another worker has given the call a new key.")
     if attempt_rows.load(run, key):
         effects.settle(run, call)
-    elif call.effect != prepared.tool.policy.effect:  # of a sub-agent, which nothing has compared
+    elif not call.has_effect(prepared.tool.policy.effect):  # nothing has compared a sub-agent's
         return CHANGED
     if run.state.interrupted:
         withdrawals.withdraw(run)
@@ -130,7 +142,7 @@ def begin(run: RunTransaction, prepared: PreparedCall, token: str) -> Intent:
 
 def _start(run: RunTransaction, prepared: PreparedCall, call: Call, token: str) -> Intent:
     key, policy, agent = key_of(call), prepared.policy, prepared.agent
-    if not attempts.in_doubt(run, call) and not charges.reserve(run, call):
+    if call.writes and not attempts.in_doubt(run, call) and not charges.reserve(run, call):
         return Recheck("another write has used up a quota")
     if call.writes and not near_matches.claim(run, call, prepared.tool.once_per):
         return Recheck("another call has begun this write, or one like it")

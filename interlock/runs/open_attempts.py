@@ -43,5 +43,5 @@ def end(run: RunTransaction, found: OpenAttempt, outcome: str | AttemptError) ->
 
 def policy_of(found: OpenAttempt) -> Policy:
     """All that is known of it where the agent's definition is not at hand."""
-    dependency, effect = found.attempt.dependency or "", found.call.effect or "write"
+    dependency, effect = found.attempt.dependency or "", found.call.attempted_as
     return Policy(dependency=dependency, effect=effect, retry=Retry(), timeout=0)

@@ -28,12 +28,13 @@ def add_missing(
         parent = RunTransaction.locked(db, parent_id)
         ancestors = [*(parent.row.ancestors or ()), [parent.id, parent.row.workflow_name]]
         columns |= {"parent_id": parent.id, "ancestors": ancestors}
-        columns["principal"] = parent.row.principal
+        columns |= {"principal": parent.row.principal, "dry_run": parent.row.dry_run}
     key = keys.run_key(registry.installation_id(db), run_id)
     run = RunTransaction.create(db, run_id, idempotency_key=key, **columns)
     if run.state.phase is Phase.PENDING:
         parked_for = seconds(Limits().parked_for)
         config = RunConfig(agent=run.row.workflow_name, max_steps=1, parked_for=parked_for)
+        config = config.model_copy(update={"dry_run": bool(run.row.dry_run)})
         transitions.advance(run, Outcome(trigger=Trigger.STARTED, config=config))
     return run
 

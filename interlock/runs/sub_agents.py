@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 
 from interlock.contracts.calls import key_of
+from interlock.contracts.dry_runs import CEILING_REACHED, UNRECORDED_READ, WOULD_PARK
 from interlock.contracts.keys import child_id
 from interlock.contracts.machine import State
 from interlock.contracts.transcript import STOPPED
@@ -72,6 +73,9 @@ def _outcome(run: RunTransaction, id: str) -> str | AttemptError:
     assert child is not None  # it is pruned only together with its parent
     state = State.model_validate(child.context_snapshot)
     run.mask.adopt(child.mask)
+    if state.failure and state.failure.type in (WOULD_PARK, UNRECORDED_READ, CEILING_REACHED):
+        # A real parent would go on waiting, so its model must not be told anything.
+        return AttemptError(AttemptStatus.BROKEN, {"message": f"Run {id}: {state.failure.message}"})
     if state.failure:
         return _stopped(run, id, state.failure.type)
     return transcript_rows.typed_output(run.lock(), id, state.step) or dumps(child.output)

@@ -23,7 +23,7 @@ def admit(
         return delay
     # Healthy traffic only reads the breaker's row, so it never queues on it.
     seen = breakers.read(run, policy)
-    if seen.restricts(run.now) and seen.covers(run.principal.tenant):
+    if seen.restricts(run.now) and seen.covers(run.principal.tenant) and not run.row.dry_run:
         breaker = breakers.lock(run, policy)
         down = breaker.opened_at is not None
         if down and wait_left(run, limits) <= 0:  # probes use no attempts, so this is their bound
@@ -47,6 +47,8 @@ def report(
     run: RunTransaction, policy: Policy, attempt: Attempt, fault: AttemptError | None = None
 ) -> bool:
     """Tell the breaker how an attempt ended. True if it met an outage, and so does not count."""
+    if run.row.dry_run:  # trying a change, perhaps with a wrong key, must hold up no real run
+        return False
     ending, retry_after = (fault.ending, fault.retry_after) if fault else (AttemptStatus.OK, None)
     if fault and fault.error.get("status") in _BAD_CREDENTIAL:
         ending = AttemptStatus.REJECTED  # the dependency is up

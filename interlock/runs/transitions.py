@@ -4,6 +4,7 @@ from typing import Any
 
 from interlock.contracts import doubts, machine
 from interlock.contracts.calls import Call, key_of
+from interlock.contracts.dry_runs import CEILING, CEILING_REACHED, WOULD_PARK
 from interlock.contracts.events import Arrival, EventType, Move
 from interlock.contracts.machine import ENDED, WORKING, Failure, Outcome, Phase, Reason, Trigger
 from interlock.contracts.payloads import ActivityResult, safe_name
@@ -112,7 +113,16 @@ def _move(
         approvals.withdraw(run)
     # Not after every move: it would be a fifth of the history.
     anchored = after.phase not in WORKING or before.phase is Phase.EXECUTING or after.waiting
-    return ActivityResult(outcomes=(outcome,), reached=after, head=run.head if anchored else "")
+    report = ActivityResult(outcomes=(outcome,), reached=after, head=run.head if anchored else "")
+    if after.reason and after.config.dry_run:
+        return report.then(_end_dry_run(run, details))
+    return report
+
+
+def _end_dry_run(run: RunTransaction, details: DeadLetterDetails | None) -> ActivityResult:
+    if details and details.budget and details.budget.budget == CEILING:
+        return stop(run, CEILING_REACHED, "The evaluation has reached its ceiling.")
+    return stop(run, WOULD_PARK, f"A real run would have parked as {run.state.reason}.")
 
 
 def follow_approval(run: RunTransaction) -> ActivityResult | None:

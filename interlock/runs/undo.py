@@ -38,6 +38,8 @@ def _refusal(run: RunTransaction) -> Refused | None:
         return Refused(
             f"Run {run.id} is itself an undo. To make its writes again, start a new run."
         )
+    if run.row.dry_run:
+        return Refused(f"Run {run.id} is a dry run, so it has made no write to undo.")
     if run.row.pruned_at:
         cause = f"Run {run.id} was pruned, so its undo hooks would lack their arguments."
     elif forks.lost_steps(run.lock(), run.id, run.row.context_snapshot):

@@ -38,7 +38,7 @@ async def of_reply(
     def allow(run: RunTransaction, report: ActivityResult) -> ActivityResult:
         taken = report.reached and report.outcomes[-1].trigger is Trigger.PROPOSED
         # Any of these may come to another verdict than an allow, which can park the run.
-        if not taken or run.holds_lock or run.row.asked or run.row.forked_from:
+        if not taken or run.holds_lock or run.row.asked or run.row.forked_from or run.row.dry_run:
             return report
         return report.then(call_verdicts.give(runtime, run, checks, [], slow=False))
 

@@ -1,4 +1,4 @@
-"""What a new run begins with, when the journal has it: a sub-agent, a fork, an undo or a call."""
+"""What a new run begins with, when the journal has it: a parent, a source, a record or a call."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,16 +8,20 @@ from interlock.agents.gateway import Gateway
 from interlock.agents.tools.sub_agent import SubAgentTool
 from interlock.agents.tools.tool import Tool
 from interlock.contracts.calls import Call
+from interlock.contracts.machine import State
 from interlock.contracts.payloads import MAX_ANCESTORS, Principal, Start
+from interlock.contracts.rollouts import DEFAULT, variant_for
 from interlock.errors import Refused
 from interlock.journal import run_rows
 from interlock.journal.rows import GatewayCallRow
-from interlock.journal.stores import gateway_call_rows, session_rows, undo_rows
-from interlock.journal.tables import Connection
+from interlock.journal.stores import gateway_call_rows, rollout_rows, session_rows, undo_rows
+from interlock.journal.tables import AnyRow, Connection
 from interlock.journal.transaction import RunTransaction
-from interlock.runs import forks, sub_agents
+from interlock.runs import dry_runs, forks, sub_agents
 from interlock.runtime.shared import Runtime, run_id
 from interlock.telemetry.context import Trace
+
+_OF_A_DRY_RUN = {"dry_run", "recorded_run", "recorded_at"}
 
 
 @dataclass(frozen=True)
@@ -29,11 +33,47 @@ class Origin:
     task: tuple[Agent, Tool[..., Any], Call] | None = None  # the call that has a child's input
     config: dict[str, Any] = field(default_factory=dict)  # in which it differs from its agent's
     call: GatewayCallRow | None = None
+    shown: Any = None  # the input as a recorded run's model got it
 
 
 def find(db: Connection, runtime: Runtime, start: Start) -> Origin:
     """Raises Refused. It locks the parent or the source, for the rest of the transaction."""
-    named = [each for each in (start.parent, start.fork, start.undo) if each is not None]
+    origin = _find(db, runtime, start)
+    if not (start.dry_run or origin.config.get("dry_run")):
+        return origin
+    if start.undo is not None or (start.dry_run and start.parent is not None):
+        raise Refused("An undo cannot be a dry run, and a sub-agent is one only if its parent is.")
+    config = origin.config | {"dry_run": True, "undo_on_failure": False}
+    columns = {"dry_run": True, "recorded_run": config.get("recorded_run") or None}
+    return replace(origin, config=config, columns=origin.columns | columns)
+
+
+def definition(db: Connection, runtime: Runtime, start: Start, origin: Origin) -> Agent:
+    """The agent of a new run, or the variant of it that the run is to have. Raises Refused."""
+    agent, variants = runtime.agents[start.agent], runtime.agents.variants
+    if start.variant not in (None, DEFAULT) and start.undo is None:
+        if (agent.name, start.variant) not in variants:
+            runtime.leave_to_its_workers(db, agent.name, start.variant)
+            has = ", ".join([DEFAULT, *(each for name, each in variants if name == agent.name)])
+            raise Refused(
+                f"The agent {agent.name} has no variant {start.variant!r}. It has: {has}."
+            )
+        return variants[agent.name, start.variant]
+    if start.variant or start.undo is not None or not any(x == agent.name for x, _ in variants):
+        return agent
+    if origin.config.get("recorded_run"):
+        chosen = runtime.evaluated_variant
+    else:
+        # By the root, so that all the calls of a sub-agent in one run meet the same variant.
+        root, _ = origin.columns.get("ancestors", [(run_id(), "")])[0]
+        rollout = rollout_rows.in_force(db, agent.name)
+        chosen = variant_for(agent.name, root, rollout.shares) if rollout else None
+    return variants.get((agent.name, chosen or ""), agent)
+
+
+def _find(db: Connection, runtime: Runtime, start: Start) -> Origin:
+    sources = (start.parent, start.fork, start.undo, start.recorded_run)
+    named = [each for each in sources if each is not None]
     is_gateway = isinstance(runtime.agents[start.agent], Gateway)
     if start.call or (is_gateway and start.undo is None):
         return _of_call(db, start, is_gateway)
@@ -41,20 +81,39 @@ def find(db: Connection, runtime: Runtime, start: Start) -> Origin:
         return Origin(start.input, start.principal or Principal())
     if start.input is not None or start.principal or len(named) > 1:
         raise Refused(
-            "A fork, an undo or a sub-agent takes its input and principal from the journal. Leave "
-            "both out, and give only one of `fork`, `undo` and `parent`."
+            "This start takes its input and principal from the journal. Leave both out, and give "
+            "only one of `fork`, `undo`, `parent` and `recorded_run`."
         )
     if start.undo is not None:
         return _of_undo(RunTransaction.locked(db, start.undo), start.agent)
+    if start.recorded_run is not None:
+        return _of_record(db, start, start.recorded_run)
     if start.fork is None:
         return _of_child(runtime, RunTransaction.locked(db, start.parent or ""), start.agent)
     source, entries = forks.source(db, start.fork)
+    _check_agent(source, start)
+    columns = {"forked_from": [*(source.forked_from or ()), source.id], "mask": source.mask}
+    # A simulated result must never ground a real write, so the fork of a dry run is one too.
+    config = State.model_validate(source.context_snapshot).config.model_dump(include=_OF_A_DRY_RUN)
+    principal = Principal.model_validate(source.principal)
+    return Origin(source.input, principal, columns, entries, config=config)
+
+
+def _of_record(db: Connection, start: Start, recorded_run: str) -> Origin:
+    if not start.dry_run:
+        raise Refused("Only a dry run can be answered from a record. Add `dry_run`.")
+    source, shown = dry_runs.recorded(db, recorded_run)
+    _check_agent(source, start)
+    config = {"recorded_run": source.id, "recorded_at": source.created_at}
+    principal = Principal.model_validate(source.principal)
+    return Origin(source.input, principal, {"mask": source.mask}, config=config, shown=shown)
+
+
+def _check_agent(source: AnyRow, start: Start) -> None:
     if source.workflow_name != start.agent:
         raise Refused(
             f"Run {source.id} belongs to the agent {source.workflow_name}. Give that agent's name."
         )
-    columns = {"forked_from": [*(source.forked_from or ()), source.id], "mask": source.mask}
-    return Origin(source.input, Principal.model_validate(source.principal), columns, entries)
 
 
 def _of_call(db: Connection, start: Start, is_gateway: bool) -> Origin:
@@ -104,5 +163,5 @@ def _of_child(runtime: Runtime, parent: RunTransaction, agent: str) -> Origin:
     }
     principal = parent.principal.model_copy(update={"scopes": scopes})
     task = runtime.agent(parent), tool, found.call
-    config = parent.state.config.model_dump(include={"session", "session_name"})
+    config = parent.state.config.model_dump(include={"session", "session_name", *_OF_A_DRY_RUN})
     return Origin(None, principal, columns, task=task, config=config)

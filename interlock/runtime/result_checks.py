@@ -1,5 +1,6 @@
 """Checking a tool's result against its return type and its `verify` hook."""
 
+import json
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,13 +14,14 @@ from interlock.agents.tools.tool import Tool
 from interlock.contracts import stored
 from interlock.contracts.attachments import Attachment, AttachmentInfo, in_reach, reach
 from interlock.contracts.calls import Call
+from interlock.contracts.dry_runs import NOT_SENT
 from interlock.core.attempts import AttemptError, AttemptStatus
 from interlock.core.history import RunHistory
 from interlock.core.policy import seconds
 from interlock.errors import Invalid
 from interlock.journal.transaction import RunTransaction
 from interlock.masking.redaction import redact
-from interlock.runs import attachments
+from interlock.runs import attachments, dry_runs
 from interlock.runtime import tool_versions
 from interlock.runtime.access import obtain
 from interlock.runtime.shared import Runtime
@@ -47,6 +49,8 @@ async def check_result(
 ) -> CheckedResult:
     """`by_hand` says that an operator gave the result."""
     text = call.result or ""
+    if run.row.dry_run and text == NOT_SENT:
+        return CheckedResult(call, tool, json.loads(text), kept=text)
 
     def load() -> tuple[Any, Any, str]:
         value = tool.load_result(text)
@@ -75,7 +79,7 @@ async def check_result(
     except Exception as error:
         return failed(f"The result cannot be used. {attempt_errors.summary(error)}")
     stopped = run.state.interrupted and isinstance(tool, SubAgentTool) and is_stop_note(text)
-    if tool.verifier and not (call.verified or stopped):
+    if tool.verifier and not (call.verified or stopped or dry_runs.is_simulated(run, call)):
         values = await tool_versions.to_verify(runtime.journal, agent, tool, run, call)
         access = await obtain(agent, tool, ctx := runtime.context(run, history, call))
         if access.failure:

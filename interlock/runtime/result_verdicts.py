@@ -7,6 +7,7 @@ from typing import Any
 from interlock.agents.agent import Agent
 from interlock.agents.tools import read_more
 from interlock.contracts.calls import Call, key_of
+from interlock.contracts.dry_runs import NOT_SENT
 from interlock.contracts.events import EventType
 from interlock.contracts.gateway import EDIT_NOTE, REPEAT_NOTE
 from interlock.contracts.machine import Outcome, Reason, Trigger, stalls_after
@@ -64,10 +65,11 @@ def give(
             run.masked_result(call, json.loads(each.kept))  # so that the mask knows its values
         # A late outcome may have given the result, while a later attempt's worker died.
         attempts.mark_lost(run, key_of(call))
-        call.verified = True
+        call.verified = not (run.row.dry_run and call.result == NOT_SENT)
         told = _for_the_model(call, each.shown, agent.limits.max_result_chars)
         run.answer(call, {"warning": _STALLING, "result": told} if last_chance else told)
-        record(each, brief(run.mask.hide(f"result of {call.tool}", each.shown)))
+        if call.verified:
+            record(each, brief(run.mask.hide(f"result of {call.tool}", each.shown)))
     return transitions.advance(run, outcome)
 
 

@@ -27,6 +27,7 @@ from interlock.agents.tools.sources import Listed
 from interlock.agents.tools.tool import Tool
 from interlock.agents.undoing import undoing
 from interlock.contracts.calls import Call
+from interlock.contracts.dry_runs import CEILING
 from interlock.contracts.machine import Reason
 from interlock.contracts.payloads import ExpectedPosition, SearchAttribute
 from interlock.core.budget import Budget
@@ -40,6 +41,7 @@ from interlock.isolation.watchdog import Watchdog
 from interlock.journal.database import Journal
 from interlock.journal.history_cache import HistoryCache
 from interlock.journal.stores import registry
+from interlock.journal.tables import Connection
 from interlock.journal.transaction import RunTransaction
 from interlock.masking.redaction import redact
 from interlock.runtime import tool_versions
@@ -59,20 +61,23 @@ def run_id() -> str:
 class Runtime:
     journal: Journal
     histories: HistoryCache
-    webhook: Webhook | None
+    webhook: Webhook | None = None
     approval_webhook: Webhook | None = None
     console_url: str | None = None
     installation: str
     namespace_id: str
     watchdog: Watchdog
     release: str | None = None  # for agents that name none
+    # On the worker of an evaluation: the variant that it tries, and what all its runs may use.
+    evaluated_variant: str | None = None
+    ceiling: Budget | None = None
 
     def __init__(self, agents: AgentRegistry, client: Client, task_queue: str) -> None:
         self.agents = agents
         self.client = client
         self.task_queue = task_queue
-        # By agent and dependency: its model, then its fallbacks.
-        self.routes: dict[str, dict[str, tuple[Policy, Model]]] = {}
+        # By agent and variant, and then by dependency: its model, then its fallbacks.
+        self._routes: dict[tuple[str, str | None], dict[str, tuple[Policy, Model]]] = {}
         self.searchable: tuple[str, ...] = ()
         self.validates_inputs = not is_inert([agent.input.core_schema for agent in agents.values()])
         self.begun: OrderedDict[str, int] = OrderedDict()  # run id -> the latest position run here
@@ -82,37 +87,45 @@ class Runtime:
         self._deps: dict[Callable[[], Any] | None, Any] = {None: None}
         self._background: set[asyncio.Task[Any]] = set()
 
-    async def open(self, stack: AsyncExitStack, journal: Journal, webhook: Webhook | None) -> None:
-        self.journal, self.webhook, self.watchdog = journal, webhook, Watchdog.current()
+    async def open(self, stack: AsyncExitStack, journal: Journal) -> None:
+        self.journal, self.watchdog = journal, Watchdog.current()
         self.histories = journal.histories
         self.installation = await journal.transact(registry.installation_id)
         namespace = DescribeNamespaceRequest(namespace=self.client.namespace)
         described = await self.client.workflow_service.describe_namespace(namespace, retry=True)
         self.namespace_id = described.namespace_info.id
-        for agent in self.agents.values():
-            self.routes[agent.name] = {}
+        for agent in self.agents.with_variants:
+            routes = self._routes[agent.name, agent.variant] = {}
             for policy, given in zip(agent.policies, agent.models, strict=True):
                 resolved = request.resolve(agent, given)
-                self.routes[agent.name][policy.dependency] = policy, resolved
+                routes[policy.dependency] = policy, resolved
                 if isinstance(given, str) or getattr(given, "holds_no_client", False):
                     self._own_models.add(id(await stack.enter_async_context(resolved)))
         await stack.enter_async_context(self.watchdog.app.holding(self._open_app))
-        for payer in self.agents.values():
-            for name, agent in AgentRegistry([payer]).items():
-                for _, each in self.routes[name].values():
-                    pricing.check(agent, each, payer.budgets.values())
+        self._check_prices()
         self.searchable = tuple(
             [name.value for name in SearchAttribute if await self._registered(name)]
         )
         stack.push_async_callback(self._drain)
-        await self.register()
+
+    def routes(self, agent: Agent) -> dict[str, tuple[Policy, Model]]:
+        return self._routes[agent.name, agent.variant]
+
+    def _check_prices(self) -> None:
+        for payer in self.agents.values():
+            family = AgentRegistry([payer])
+            budgets = [*payer.budgets.values(), *filter(None, [self.ceiling])]
+            for agent in (each for each in self.agents.with_variants if each.name in family):
+                for _, model in self.routes(agent).values():
+                    pricing.check(agent, model, budgets)
 
     async def _open_app(self, stack: AsyncExitStack) -> None:
         """Open what the app has made, on the event loop that its tools will use it from."""
-        for agent in self.agents.values():
-            for _, each in self.routes[agent.name].values():
+        for agent in self.agents.with_variants:
+            for _, each in self.routes(agent).values():
                 if id(each) not in self._own_models:
                     await stack.enter_async_context(each)
+        for agent in self.agents.values():
             if agent.deps is not None and agent.deps not in self._deps:
                 self._deps[agent.deps] = await open_deps(stack, agent.name, agent.deps)
             if any(isinstance(tool, Listed) for tool in agent.tools.values()):
@@ -140,11 +153,11 @@ class Runtime:
 
     async def register(self) -> None:
         served = [
-            (agent.name, agent.version, tool_versions.definitions(agent))
-            for agent in self.agents.values()
+            registry.Served(x.name, x.version, x.variant, tool_versions.definitions(x))
+            for x in self.agents.with_variants
         ]
         await self.journal.transact(lambda db: registry.register(db, self.task_queue, served))
-        for agent in self.agents.values():
+        for agent in self.agents.with_variants:
             if (key := (agent.name, agent.version)) not in self._described:
                 both = json.dumps([agent.description, schemas_of(agent)])
                 kept, schemas = json.loads(both, object_hook=_redacted)
@@ -162,8 +175,17 @@ class Runtime:
 
     def agent(self, run: RunTransaction) -> Agent:
         agent = self.agents.for_run(run.state.config) or self._named(run, run.state.config.agent)
+        if (variant := run.state.config.variant) and not agent.variant:
+            self.leave_to_its_workers(run.lock(), agent.name, variant)
+            # It was removed from the app, which changes an open run's prompt as any deploy does.
+            run.note(config=run.state.config.model_copy(update={"variant": ""}))
         run.mask.mark(agent.sensitive)
         return agent
+
+    def leave_to_its_workers(self, db: Connection, agent: str, variant: str) -> None:
+        """Raises RetryActivity if another worker has this variant."""
+        if registry.serves_variant(db, self.task_queue, agent, variant):
+            raise RetryActivity("VariantElsewhere", f"Another worker has the variant {variant}.")
 
     def _named(self, run: RunTransaction, name: str) -> Agent:
         if name in self.agents:
@@ -180,7 +202,7 @@ class Runtime:
         found = dict(self.agent(run).budgets)
         for _, name in run.row.ancestors or ():
             found |= {f"{kind} of {name}": b for kind, b in self._named(run, name).budgets.items()}
-        return found
+        return found | ({CEILING: self.ceiling} if self.ceiling else {})
 
     def find_tool(self, run: RunTransaction, call: Call) -> Tool[..., Any] | None:
         agent = self.agent(run)

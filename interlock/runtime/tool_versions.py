@@ -67,12 +67,12 @@ async def compare(
         values, drops = await _loaded(agent, tool, fewer), True
     if values is None:
         return Compatibility(None, "arguments")
-    if call.effect != tool.policy.effect:
+    if not call.has_effect(tool.policy.effect):
         return Compatibility(values, "effect", drops=drops)
     if tool.once_per:
         same = call.identity == once_per_identity(tool, run, values)
     else:
-        same = (call.identity is None) == (tool.repeatable or not call.writes)
+        same = (call.identity is None) == (tool.repeatable or call.effect == "read")
     if not same:
         return Compatibility(values, "identity", drops=drops)
     exact = not drops and {*_names(keys.canonical(values))} == {*_names(frozen)}

@@ -14,7 +14,7 @@ from itertools import compress
 from statistics import fmean
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 ALPHA = 0.01  # the chance of any false flag in one comparison
 MIN_RUNS = 20
@@ -28,7 +28,9 @@ _MIN_USERS = 5  # a tool that fewer runs used would be the loudest by chance alo
 _MAX_TOOLS = 30
 _BITS = 32
 
-Name = Literal["tool_mix", "denials", "steps", "tokens", "failed_verifications"]
+Name = Literal["tool_mix", "denials", "steps", "tokens", "failed_verifications", "failures"]
+# More tokens may only mean a longer prompt, and another tool mix is neither better nor worse.
+_BAD = ("denials", "failed_verifications", "failures", "steps")
 
 
 @dataclass
@@ -44,6 +46,13 @@ class Sample:
 
     def per_call(self, count: int) -> float:
         return count and count / sum(self.tools.values())
+
+
+@dataclass
+class VariantSample(Sample):
+    """Variants run side by side, so an outage parks the runs of each alike, and parking counts."""
+
+    failed: bool = False  # it failed or parked
 
 
 class Shift(BaseModel):
@@ -68,6 +77,12 @@ class Measure(BaseModel):
     p_value: float  # the p-value, corrected for the number of measures
     drifted: bool
     shifts: list[Shift] = []  # the changes in the tool mix, largest first
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def worse(self) -> bool:
+        """Whether it has drifted to more denials, failed verifications, failures or steps."""
+        return self.drifted and self.name in _BAD and (self.after or 0) > (self.before or 0)
 
     def __str__(self) -> str:
         if self.before is None or self.after is None:
@@ -97,6 +112,8 @@ def compare(before: Sequence[Sample], after: Sequence[Sample]) -> list[Measure]:
     users = Counter(tool for run in runs for tool in sorted(run.tools)).most_common(_MAX_TOOLS)
     mix = {tool: [run.per_call(run.tools.get(tool, 0)) for run in runs] for tool, _ in users}
     plain = {name: [of(run) for run in runs] for name, of in (_COUNTS | _SHARES).items()}
+    if failed := [float(run.failed) for run in runs if isinstance(run, VariantSample)]:
+        plain["failures"] = failed
     common = [mix[tool] for tool, count in users if count >= _MIN_USERS]
     mix_p, *plain_p = _holm(_p_values([common, *([each] for each in plain.values())], cut))
 

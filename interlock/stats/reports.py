@@ -103,6 +103,17 @@ class Version(BaseModel):
     last_seen: datetime
 
 
+class VariantStats(BaseModel):
+    """The statistics of one variant of an agent, or of its default."""
+
+    variant: str
+    totals: Totals
+    denial_rate: float | None
+    run_ms: Spread | None  # this and the next two are of completed runs
+    run_steps: Spread | None
+    run_tokens: Spread | None
+
+
 class AgentStats(BaseModel):
     """The statistics of one agent."""
 
@@ -120,6 +131,7 @@ class AgentStats(BaseModel):
     run_cost: float | None  # the mean cost of those whose price is known
     tools: list[ToolStats]  # its tools, with the most called first
     versions: list[Version]  # its versions, oldest first
+    variants: list[VariantStats] = []  # the default and each variant, if any variant had a run
 
 
 class StatsReport(BaseModel):
@@ -134,6 +146,7 @@ class Side(BaseModel):
     """One of the two groups of runs in a comparison."""
 
     version: str | None
+    variant: str | None = None  # in a comparison of variants
     since: datetime
     until: datetime
     runs: int  # how many runs were compared

@@ -48,7 +48,8 @@ def log_events(
     exported: Logger | None,
 ) -> None:
     for event in events:
-        if not log.isEnabledFor(level := _level(event)):
+        level = min(_level(event), logging.INFO) if run.row.dry_run else _level(event)
+        if not log.isEnabledFor(level):
             continue
         type, agent, its = event["event_type"], run.state.config.agent, Trace.of(run)
         facts = names.facts(event, run.state.config, agents)

@@ -82,10 +82,15 @@ def tool_of(event: AuditEvent, config: RunConfig, agents: Mapping[str, Agent]) -
     return name if real or name == OUTPUT_TOOL else "_OTHER"
 
 
+def marks(config: RunConfig) -> dict[str, Any]:
+    """What sets a run apart from the ordinary runs of its agent."""
+    return config.model_dump(include={"dry_run", "variant"}, exclude_defaults=True)
+
+
 def facts(event: AuditEvent, config: RunConfig, agents: Mapping[str, Agent]) -> dict[str, Any]:
     """What may be said of an event anywhere."""
     type = event["event_type"]
-    found: dict[str, Any] = {"step": event["step"]}
+    found: dict[str, Any] = {"step": event["step"], **marks(config)}
     if event["tool_name"]:
         found["tool"] = tool_of(event, config, agents)
     if type == "verification":

@@ -49,7 +49,7 @@ class Observer:
 
     def __call__(self, run: RunTransaction, events: list[AuditEvent]) -> None:
         try:
-            if self._metrics:
+            if self._metrics and not run.row.dry_run:
                 self._metrics.observe(run, events)
             if self._spans:
                 self._traced.remember(run.id, trace := Trace.of(run), run.state)

@@ -76,6 +76,7 @@ class Spans:
             "interlock.step": state.step,
             "interlock.undo_of": state.config.undo_of or None,
         }
+        about |= {f"interlock.{name}": x for name, x in names.marks(state.config).items()}
         parent = None if id == trace.anchor else trace.anchor
         span = self._start(trace, id, parent, f"invoke_agent {agent}", row.began_at, agent, about)
         if state.reason:

@@ -79,32 +79,43 @@ class InterlockPlugin(SimplePlugin):
         async with AsyncExitStack() as exits:
             try:
                 settings = read_settings(database_url=self._database_url)
-                webhook = _webhook(settings, "webhook_url")
-                runtime.approval_webhook = _webhook(settings, "approval_webhook_url") or webhook
-                if settings.console_url:
-                    runtime.console_url = web_address(settings.console_url, "CONSOLE_URL")
+                self._configure(runtime, settings)
                 url = (await find_servers(settings, exits)).database_url
-                await asyncio.to_thread(migrate, url)
+                await self._migrate(url)
                 journal = self._journal(url, settings.pool_size)
                 exits.push_async_callback(journal.close)
                 observer = Observer(journal, self._agents, worker.task_queue, interceptor)
                 await exits.enter_async_context(observer.attached())
                 await exits.enter_async_context(Watchdog(self._app_loop).watching())
                 runtime.release = settings.release
-                await runtime.open(exits, journal, webhook)
+                await runtime.open(exits, journal)
+                await self._join(runtime, settings, exits)
             except Exception:
                 # `async with Worker(...)` waits for a shutdown, which only a worker that has
                 # run can complete.
                 with suppress(Exception):
                     await asyncio.gather(worker.shutdown(), next(worker))
                 raise
-            sweeper = asyncio.create_task(Sweeper(runtime, settings.drift_hours).run())
             log.info("Serving %s on task queue %s", ", ".join(self._agents), worker.task_queue)
-            try:
-                await next(worker)
-            finally:
-                sweeper.cancel()
-                await asyncio.wait([sweeper])
+            await next(worker)
+
+    # The worker of an evaluation overrides the next three.
+
+    def _configure(self, runtime: Runtime, settings: Settings) -> None:
+        runtime.webhook = _webhook(settings, "webhook_url")
+        runtime.approval_webhook = _webhook(settings, "approval_webhook_url") or runtime.webhook
+        if settings.console_url:
+            runtime.console_url = web_address(settings.console_url, "CONSOLE_URL")
+
+    async def _migrate(self, url: str) -> None:
+        await asyncio.to_thread(migrate, url)
+
+    async def _join(self, runtime: Runtime, settings: Settings, exits: AsyncExitStack) -> None:
+        """Tell the other workers what this one serves, and share their background work."""
+        await runtime.register()
+        sweeper = asyncio.create_task(Sweeper(runtime, settings.drift_hours).run())
+        exits.push_async_callback(asyncio.wait, [sweeper])
+        exits.callback(sweeper.cancel)
 
     def _journal(self, url: str, pool_size: int) -> Journal:
         """Overridden by the fault sweep."""

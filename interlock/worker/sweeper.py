@@ -17,13 +17,13 @@ from interlock.contracts.machine import ENDED
 from interlock.contracts.payloads import RUN_WORKFLOW, Signal
 from interlock.errors import Unreachable
 from interlock.journal.queries import background
-from interlock.journal.stores import cancel_rows, pause_rows, tallies, undo_rows
+from interlock.journal.stores import cancel_rows, dry_rows, pause_rows, tallies, undo_rows
 from interlock.journal.transaction import RunTransaction
 from interlock.runs import sub_agents, transitions
 from interlock.runtime import undo_runs
 from interlock.runtime.dead_letter_queue import signal_queue
 from interlock.runtime.shared import Runtime
-from interlock.worker import drift, edit_reviews, unstarted_calls
+from interlock.worker import drift, edit_reviews, rollouts, unstarted_calls
 
 PERIOD = timedelta(seconds=2)
 _TALLY_PERIOD = timedelta(seconds=5)  # whoever reads the statistics counts the rest
@@ -47,7 +47,9 @@ class Sweeper:
             reviews = partial(edit_reviews.start_waiting, self._runtime)
             tasks.create_task(_repeat(edit_reviews.PERIOD, reviews))
             tasks.create_task(_repeat(PERIOD, self._runtime.register, partial(self._start, tasks)))
-            tasks.create_task(_repeat(_TALLY_PERIOD, self._tally, self._check_drift))
+            tasks.create_task(
+                _repeat(_TALLY_PERIOD, self._tally, self._check_drift, self._check_rollouts)
+            )
 
     async def _start(self, tasks: asyncio.TaskGroup) -> None:
         """Start the chores that may have work. Each has a task, so that none holds up another."""
@@ -64,6 +66,7 @@ class Sweeper:
             "stopping": self._cancel,
             "undos": self._start_undos,
             "calls": partial(unstarted_calls.start, runtime),
+            "evaluations": self._end_abandoned,
         }
         for kind in due:
             if kind not in self._running or self._running[kind].done():
@@ -154,6 +157,17 @@ class Sweeper:
             partial(undo_rows.take_overdue, task_queue=runtime.task_queue, agents=[*runtime.agents])
         ):
             await undo_runs.start(runtime.client, asked)
+
+    async def _end_abandoned(self) -> None:
+        """The runs of an evaluation that was killed, which no worker will ever serve."""
+        runtime, ending = self._runtime, ("Terminated", "The evaluation was stopped.")
+        for run_id in await runtime.journal.transact(dry_rows.abandoned):
+            with _unless_gone():
+                await runtime.client.get_workflow_handle(run_id).terminate(rpc_timeout=_RPC_TIMEOUT)
+            await runtime.journal.update(run_id, partial(_check_off, ending=ending))
+
+    async def _check_rollouts(self) -> None:
+        await rollouts.check(self._runtime)
 
     async def _tally(self) -> None:
         await tallies.keep_up(self._runtime.journal)

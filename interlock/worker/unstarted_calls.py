@@ -8,7 +8,7 @@ from temporalio.common import Priority, WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from interlock.audit.recovery import recover
-from interlock.contracts.payloads import NEWER, RUN_WORKFLOW, fairness_key
+from interlock.contracts.payloads import RUN_WORKFLOW, fairness_key
 from interlock.journal.rows import GatewayCallRow
 from interlock.journal.stores import gateway_call_rows, older_workers
 from interlock.runtime.shared import Runtime
@@ -26,12 +26,10 @@ async def start(runtime: Runtime) -> None:
 
 
 async def _start(runtime: Runtime, call: GatewayCallRow) -> None:
-    argument = call.start.wire()
-    if await runtime.journal.transact(partial(older_workers.divert, task_queue=call.task_queue)):
-        argument = {"agent": NEWER, "input": argument}
+    divert = partial(older_workers.divert, task_queue=call.task_queue, start=call.start)
     await runtime.client.start_workflow(
         RUN_WORKFLOW,
-        argument,
+        await runtime.journal.transact(divert),
         id=call.run_id,
         task_queue=call.task_queue,
         id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,

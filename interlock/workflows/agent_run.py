@@ -171,7 +171,8 @@ class AgentRun:
                 {"agent": child.agent, "input": None, "parent": workflow.info().workflow_id},
                 id=child.id,
                 parent_close_policy=workflow.ParentClosePolicy.REQUEST_CANCEL,
-                static_summary=f"Agent {child.agent} · step {self._state.step}",
+                static_summary=f"Agent {child.agent} · step {self._state.step}"
+                + " · dry run" * self._state.config.dry_run,
             )
         finally:
             self._starting.remove(child.id)

@@ -1,8 +1,12 @@
-"""Gives refund tickets to a real model, with the Stripe example's tools, under faults."""
+"""Gives refund tickets to a real model, with the Stripe example's tools, under faults.
+
+It then evaluates changes of a prompt on runs of the same model.
+"""
 
 import argparse
 import asyncio
 import itertools
+import os
 import signal
 import sys
 import time
@@ -16,7 +20,7 @@ from temporalio.client import Client as Temporal
 from interlock import Client
 from interlock.embedded import Stack
 from interlock.journal.migrate import migrate
-from tests.live import judge, model
+from tests.live import evaluation, judge, model
 from tests.live.tickets import CASES
 from tests.support import audit
 from tests.support.local_stripe import Fault, local_stripe
@@ -112,6 +116,7 @@ def main():
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--serve", type=int, metavar="PORT", help="only serve the model")
     choice.add_argument("--server", nargs=2, metavar=("URL", "MODEL"), help="use your own server")
+    parser.add_argument("--only", choices=["faults", "evaluation"], help="run one of its two parts")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     with TemporaryDirectory(prefix="interlock-live-") as folder, ExitStack() as running:
@@ -121,7 +126,13 @@ def main():
         )
         if options.serve is not None:
             return serve(url)
-        sys.exit(not run(url, name, Path(folder)))
+        os.environ.update(model_settings(url))
+        parts = {
+            "faults": lambda: run(url, name, Path(folder)),
+            "evaluation": lambda: evaluation.run(f"openai-chat:{name}", Path(folder)),
+        }
+        passed = [part() for which, part in parts.items() if options.only in (None, which)]
+        sys.exit(not all(passed))
 
 
 if __name__ == "__main__":

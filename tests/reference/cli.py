@@ -14,6 +14,7 @@ GROUPS = {
     "Gateways": "call tools add-message mcp",
     "Approvals and pending calls": "approvals calls",
     "Dead letters and pauses": "dlq pause resume pauses",
+    "Changing an agent": "eval rollout",
     "Checks and records": "stats backtest replay audit prune erase",
 }
 

@@ -20,6 +20,7 @@ GROUPS = {
     "undo": "Undo",
     "effects": "Writes",
     "pauses": "Status and pauses",
+    "rollouts": "Rollouts",
     "stats": "Statistics",
     "fleet": "The token and the agents",
 }

@@ -78,6 +78,11 @@ GROUPS = {
         "Import `Stack` from `interlock.embedded`. [Temporal names](temporal.md) shows the plugin.",
         "InterlockPlugin JsonFormatter Stack",
     ),
+    "Evaluation": (
+        "Import these from `interlock.evaluation`. [Try a prompt on recorded runs]"
+        "(../how-to/evaluate.md)\nshows them in use.",
+        "Evaluator recorded_dataset Evaluation EvaluatedRun RunSummary",
+    ),
     "Testing": (
         "Import these from `interlock.testing`. [Test an agent](../how-to/testing.md) shows them "
         "in use.",

@@ -12,7 +12,7 @@ from interlock.testing import ScriptedModel, call
 from tests.soak import chat_app, neighbours, process_app
 from tests.soak.conversations import CAP, GATEWAY, REVIEW, order_of
 from tests.soak.toolkit import AWAITABLE, BLOCKING, BRISK, LIMITS, claim, read, trace, write
-from tests.soak.workload import WRITES
+from tests.soak.workload import VARIED, WRITES
 
 VERSION = int(os.environ.get("SOAK_VERSION", 0))
 
@@ -117,6 +117,7 @@ agents = [
     *process_app.agents,
     chat_app.agent,
     Agent("payer", tools=_tools, **_shared),
+    *(Agent(name, model=ScriptedModel(_script), variant="b") for name in VARIED),
     Agent("talker", tools=_tools, conversational=True, **_shared),
     # Its tools have the agents' names, so that the pause of a tool covers both.
     Gateway(GATEWAY, tools=[*_toolbox(_desk_payer), find_order], limits=LIMITS),

@@ -158,6 +158,8 @@ def _others(e):
         ),
         "payment with two approvers": {x.order_id for x in e.deeds if x.verb == "approve"} & paid,
         "payment with an attachment": {x.order_id for x in e.visits if x.scan} & paid,
+        "dry run completed": (end == "completed" for end in e.dry_runs.values()),
+        "payment by a variant": {payment["run"] for payment in e.payments} & {*e.variants},
         "pause with a write under way": (pause.begun for pause in e.pauses),
         "run held back by a pause": (wait.kind == "pause" for wait in e.waits),
         "denial after one vote": {deed.order_id for deed in e.deeds if deed.verb == "deny"},

@@ -44,13 +44,16 @@ class Cluster:
 
     @classmethod
     @asynccontextmanager
-    async def start(cls, folder, drop=None, pooled=False, replicated=False, **settings):
+    async def start(
+        cls, folder, drop=None, pooled=False, replicated=False, app="tests.soak.app", **settings
+    ):
         """With `drop`, workers reach Postgres through a CommitDropper; if `pooled`, PgBouncer.
 
         If `replicated`, Postgres has a standby, and every URL names both.
         """
         async with AsyncExitStack() as exits:
             self = cls(folder, exits)
+            self._app = app
             self.stack = stack = exits.enter_context(Stack(folder / "stack"))
             self._settings = stack.environ | settings
             urls, self.database_url = [stack.database_url], stack.database_url
@@ -88,7 +91,7 @@ class Cluster:
         for _ in range(10):
             self._hired += 1
             worker = Process(
-                *("-m", "interlock", "worker", "tests.soak.app"),
+                *("-m", "interlock", "worker", self._app),
                 env=environment(**self._settings, SOAK_VERSION=str(self.version)),
                 log=self.folder / f"worker-{self._hired}.log",
             )

@@ -8,7 +8,7 @@ from temporalio.service import RPCError
 
 from tests.soak.neighbours import PREFIX
 from tests.soak.processes import Process
-from tests.soak.workload import root
+from tests.soak.workload import DRY, root
 from tests.support.audit import flaws, sql
 
 # `helper` and `book` send the ledger nothing.
@@ -16,7 +16,8 @@ _QUERIES = {
     "runs": """
         SELECT id, phase, output, ended_at, context_snapshot#>>'{failure,type}' AS failure,
             context_snapshot->>'reason' AS reason, context_snapshot#>>'{waiting,kind}' AS waiting,
-            parent_id AS parent, context_snapshot#>>'{terms,undo_of}' AS undo_of, created_at
+            parent_id AS parent, context_snapshot#>>'{terms,undo_of}' AS undo_of, created_at,
+            context_snapshot#>>'{terms,variant}' AS variant
         FROM workflow_runs ORDER BY id""",
     "effects": """
         SELECT key, run_id, status, undone_at IS NOT NULL AS undone FROM effects
@@ -50,6 +51,12 @@ _GATEWAY_CALLS = """
     JOIN sessions s ON s.id = c.session_id LEFT JOIN workflow_runs r ON r.id = run_id ORDER BY 1"""
 
 
+_DRY_TRACES = " UNION ALL ".join(
+    f"SELECT run_id, '{table}' AS kind FROM {table} WHERE starts_with(run_id, '{DRY}')"
+    for table in ("effects", "approvals", "dead_letters", "run_tallies")
+)
+
+
 @dataclass
 class Evidence:
     jobs: dict = field(default_factory=dict)
@@ -60,6 +67,9 @@ class Evidence:
     deeds: list = field(default_factory=list)
     pauses: list = field(default_factory=list)
     neighbours: dict = field(default_factory=dict)  # run id -> its kind, and how it ended
+    dry_runs: dict = field(default_factory=dict)  # run id -> its phase
+    dry_traces: list = field(default_factory=list)  # their claims, approvals, letters and tallies
+    variants: list = field(default_factory=list)  # the ids of the runs that have one
     worker_errors: list = field(default_factory=list)
     payments: list = field(default_factory=list)
     undos: list = field(default_factory=list)
@@ -113,7 +123,8 @@ def witnessed(target, users, callers, owners, webhooks, chaos):
         pauses=list(chaos.pauses),
         payments=list(target.payments),
         undos=list(target.undos),
-        visits=[replace(visit) for visit in target.visits],
+        visits=[replace(x) for x in target.visits if not (_is_dry(x.run) and x.role == "read")],
+        dry_runs=dict.fromkeys(users.dry_runs),
         transfers=[replace(transfer) for transfer in target.transfers],
         webhooks=list(webhooks.log),
         outstanding=[transfer.reference for transfer in webhooks.outstanding],
@@ -131,6 +142,9 @@ async def gather(cluster, chaos, witness):
     return replace(
         seen,
         neighbours={id: (kind, ends.get(id)) for id, kind in chaos.neighbours.items()},
+        dry_runs={id: ends.get(id) for id in seen.dry_runs},
+        dry_traces=await asyncio.to_thread(sql, url, _DRY_TRACES),
+        variants=[run.id for run in rows["runs"] if run.variant],
         sessions={call.run_id: call.name for call in calls},
         unadmitted=[call.run_id for call in calls if not call.admitted],
         worker_errors=cluster.errors(),
@@ -159,7 +173,11 @@ def by_family(rows, name):
 
 
 def _is_honest(row):
-    return not (getattr(row, "run_id", None) or row.id).startswith(PREFIX)
+    return not (getattr(row, "run_id", None) or row.id).startswith((PREFIX, DRY))
+
+
+def _is_dry(run):
+    return run.startswith(DRY)
 
 
 async def _status(temporal, run):

@@ -209,6 +209,15 @@ def neighbours_not_stopped(e):
             yield f"{run}, which {kind}, is {end}"
 
 
+def dry_runs_not_ended(e):
+    yield from (f"{run} is {end}" for run, end in e.dry_runs.items() if end not in _STATUSES)
+
+
+def traces_of_dry_runs(e):
+    yield from (f"{x.run} sent a request to {x.role}" for x in e.visits if x.run in e.dry_runs)
+    yield from (f"{x.run_id} is in {x.kind}" for x in e.dry_traces)
+
+
 def untrue_failures(e):
     cancelled, terminated = e.victims("cancel"), e.victims("terminate")
     # By plan, not by deed: a request whose answer was lost is not logged.
@@ -283,6 +292,7 @@ PENDING = [
     writes_in_doubt_without_a_letter,
     disagreements_with_temporal,
     neighbours_not_stopped,
+    dry_runs_not_ended,
     *process_checks.PENDING,
     *gateway_checks.PENDING,
 ]
@@ -300,6 +310,7 @@ CHECKS = [
     false_claims,
     orders_left_unpaid,
     failures_heard_for_landed_writes,
+    traces_of_dry_runs,
     worker_errors,
     writes_during_a_pause,
     *process_checks.CHECKS,

@@ -131,6 +131,9 @@ def parked_by_a_neighbour(e):
 PLANTED = [
     ("innocents_parked", parked_by_a_neighbour),
     ("neighbours_not_stopped", lambda e: e.neighbours.update(n=("kills", "guardrail"))),
+    ("dry_runs_not_ended", lambda e: e.dry_runs.update(d="awaiting_approval")),
+    ("traces_of_dry_runs", lambda e: e.dry_runs.update(r="completed")),
+    ("traces_of_dry_runs", lambda e: e.dry_traces.append(Row(run_id="d", kind="effects"))),
     ("duplicate_effects", lambda e: e.payments.append(e.payments[0])),
     ("effects_missing_from_the_journal", lambda e: e.effects.clear()),
     ("effects_missing_from_the_ledger", lambda e: e.payments.clear()),

@@ -18,6 +18,7 @@ class Users:
         self.jobs = {}
         self.open = []  # in flight or parked, as far as their users know
         self.ended = []
+        self.dry_runs = []
         self._client = client
         self._target = target
         self._owners = owners
@@ -33,6 +34,8 @@ class Users:
                 else:
                     await asyncio.gather(*map(self._see_through, jobs))
 
+        for agent in workload.VARIED:
+            await insist(self._client.rollout, agent, {"b": 30}, auto_stop=False, by="the soak")
         async with asyncio.TaskGroup() as group:
             for _ in range(_USERS):
                 group.create_task(user())
@@ -63,6 +66,9 @@ class Users:
 
     async def _see_through(self, job):
         client, talks = self._client, job.shape == "conversation"
+        if not talks and len(self.jobs) % 8 == 0:  # it races the real run for the same write
+            self.dry_runs.append(id := workload.DRY + job.id)
+            await insist(client.start, "payer", job.input, id=id, dry_run=True)
         await self._start("talker" if talks else "payer", job)
         # Refused and RunFailed: the run was stopped. The judge checks that someone asked for it.
         with suppress(TimeoutError, Refused, RunFailed):

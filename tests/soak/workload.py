@@ -5,6 +5,8 @@ import json
 import random
 from typing import NamedTuple
 
+VARIED = ("payer", "talker")  # the agents that have a variant
+DRY = "dry-"  # begins the id of a job's dry run
 TIMEOUT = 5
 MAX_ATTEMPTS = 3
 # `resend_after` is a promise that nothing lands later. The soak has to keep it, so neither a

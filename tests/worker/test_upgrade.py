@@ -7,8 +7,10 @@ import sys
 from collections import Counter
 
 import pytest
+from temporalio.client import WorkflowFailureError
 
 from interlock import Client
+from interlock.journal.migrate import migrate
 from interlock.journal.scratch import scratch_database
 from tests.support import audit
 from tests.support.processes import ROOT, Process, environment
@@ -32,22 +34,26 @@ def released(tmp_path):
     return site
 
 
+def released_app(package, stack, url, task_queue, ledger, folder):
+    """A worker with the release's program, on that installation of Interlock."""
+    (folder / "app.py").write_text(APP)
+    env = environment(
+        **stack.environ | {"INTERLOCK_DATABASE_URL": url},
+        PYTHONPATH=str(package),
+        INTERLOCK_TASK_QUEUE=task_queue,
+        LEDGER_URL=ledger.url,
+        RELEASED_APP=str(ROOT / "tests/releases/0.1.0/app.py"),
+    )
+    log = folder / f"{package.name}.log"
+    return Process("-m", "interlock", "worker", "app.py", env=env, log=log, cwd=folder)
+
+
 @pytest.mark.slow
 async def test_old_and_new_workers_share_runs_and_pay_each_order_once(
     released, interlock_stack, temporal, ledger, tmp_path, id
 ):
-    (tmp_path / "app.py").write_text(APP)
-
     def worker(package):
-        env = environment(
-            **interlock_stack.environ | {"INTERLOCK_DATABASE_URL": url},
-            PYTHONPATH=str(package),
-            INTERLOCK_TASK_QUEUE=id,
-            LEDGER_URL=ledger.url,
-            RELEASED_APP=str(ROOT / "tests/releases/0.1.0/app.py"),
-        )
-        log = tmp_path / f"{package.name}.log"
-        return Process("-m", "interlock", "worker", "app.py", env=env, log=log, cwd=tmp_path)
+        return released_app(package, interlock_stack, url, id, ledger, tmp_path)
 
     async def start(order, tool="pay", rival=0):
         # As a program that was written for the release does it.
@@ -98,3 +104,38 @@ async def test_old_and_new_workers_share_runs_and_pay_each_order_once(
         assert "ERROR" not in old.log.read_text() + new.log.read_text()
     orders = {run.id.removeprefix(f"{id}-").rpartition("-")[0] for run in runs}
     assert Counter(payment["order_id"] for payment in ledger.payments) == Counter(orders)
+
+
+@pytest.mark.slow
+async def test_an_old_worker_never_runs_a_dry_run_for_real(
+    released, interlock_stack, temporal, ledger, tmp_path, id
+):
+    def worker(package):
+        return released_app(package, interlock_stack, url, id, ledger, tmp_path)
+
+    async def tried(run):
+        events = (await temporal.get_workflow_handle(run).fetch_history()).events
+        return any(event.HasField("marker_recorded_event_attributes") for event in events)
+
+    with scratch_database(interlock_stack.database_url) as url, worker(released) as old:
+        old.wait_for()
+        plain = {"agent": "payer", "input": "pay plain", "dry_run": True}
+        with pytest.raises(WorkflowFailureError) as refused:
+            await temporal.execute_workflow("AgentRun", plain, id=id, task_queue=id)
+        assert refused.value.cause.type == "InvalidStart"
+        migrate(url)
+        async with await Client.connect(temporal, database_url=url, task_queue=id) as client:
+            starts = [("payer", "pay small"), ("payer", "pay large"), ("manager", "go")]
+            runs = [await client.start(*each, dry_run=True) for each in starts]
+            await until(lambda: tried(runs[0]))
+            with worker(ROOT):
+                outputs = [await client.result(run) for run in runs]
+                fork = {"agent": "payer", "input": None, "fork": {"run": runs[0], "step": 1}}
+                forking = (
+                    temporal.execute_workflow("AgentRun", fork, id=f"{id}-{n}", task_queue=id)
+                    for n in range(4)
+                )
+                assert all(each["dry_run"] for each in await asyncio.gather(*forking))
+            assert (await client.stats.report()).agents == []
+            assert (await client.approvals.list(), audit.flaws(url)) == ([], {})
+    assert (outputs, ledger.requests) == (["Paid.", "Paid.", "Delegated."], [])

@@ -37,6 +37,7 @@ class ToolContext:
     # What the agent's `credentials` function returned for this attempt. Guards get `None`.
     credentials: Any = field(default=None, repr=False)
     session: str | None = None  # the name of its session, if the call came through a gateway
+    dry_run: bool = False  # whether the run is a dry run, whose writes are not sent
     # In a `reconcile` hook, the reference that the tool gave to `Pending`, or else `None`.
     reference: str | None = None
     # All the files that the run holds.
@@ -55,7 +56,10 @@ class ToolContext:
 
     @property
     def now(self) -> datetime:
-        """The time by the journal's clock, which all workers share and which a test can move."""
+        """The time by the journal's clock, which all workers share and which a test can move.
+
+        In an evaluation, it is the time of the recorded run.
+        """
         return self._now
 
     @property

@@ -180,6 +180,8 @@ class Listed(Tool[..., Any]):
             self.verifier = self._hook(self.verifier.function, "verify hook", "result")
         if self.reconciler:
             self.reconciler = self._hook(self.reconciler.function, "reconcile hook")
+        if self.simulator:
+            self.simulator = self._hook(self.simulator.function, "simulate hook")
 
     def _named(self) -> Iterator[str]:
         """The arguments that its options name."""

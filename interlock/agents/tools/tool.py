@@ -78,6 +78,7 @@ class Tool(Generic[P, R]):
         self.guards: list[Hook] = []
         self.verifier: Hook | None = None
         self.reconciler: Hook | None = None
+        self.simulator: Hook | None = None
         self.undoer: UndoHook | None = None
 
     def _describe(self, function: Callable[..., Any], options: Options) -> None:
@@ -165,6 +166,22 @@ class Tool(Generic[P, R]):
         if self.policy.effect == "read" and not self.policy.pending_for:
             raise DefinitionError(f"Tool `{self.name}` is a read: remove its reconcile hook.")
         self.reconciler = self._hook(function, "reconcile hook")
+        return function
+
+    def simulate(self, function: F) -> F:
+        """Set the hook that a dry run calls in place of this write.
+
+        The function returns a result of the tool's return type, or raises `ToolError`. It must
+        change nothing.
+        """
+        if self.simulator:
+            raise DefinitionError(f"Tool `{self.name}` has a simulate hook already: keep one.")
+        if self.policy.effect == "read" or self.hearsay:
+            raise DefinitionError(
+                f"Tool `{self.name}` makes no write of its own, so it runs in a dry run too: "
+                "remove its simulate hook."
+            )
+        self.simulator = self._hook(function, "simulate hook")
         return function
 
     @overload

@@ -20,6 +20,7 @@ from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
 from interlock.contracts.machine import Reason
 from interlock.contracts.payloads import Cause, Survey
+from interlock.journal.stores.dry_rows import ABANDONED
 from interlock.journal.stores.gateway_call_rows import UNADMITTED
 from interlock.journal.tables import (
     AnyRow,
@@ -55,6 +56,7 @@ _DUE = select(
     ).label("stopping"),
     exists().where(~undos.c.admitted).label("undos"),
     exists().where(UNADMITTED).label("calls"),
+    exists().where(ABANDONED).label("evaluations"),
 )
 
 

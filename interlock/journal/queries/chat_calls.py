@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, and_, select, true
 
 from interlock.contracts import stored, votes
 from interlock.contracts.arguments import as_the_tool_gets
+from interlock.contracts.calls import SIMULATED
 from interlock.contracts.conversation import CallPart, CallState, Confirmation
 from interlock.contracts.machine import Phase, State
 from interlock.contracts.payloads import safe_name
@@ -108,15 +109,18 @@ def _confirmation(row: AnyRow) -> Confirmation | None:
 
 
 def _status(row: AnyRow, state: State) -> CallState:
-    if told(row).get("status") == "withdrawn":
+    said = told(row)
+    if said.get("status") == "withdrawn":
         return "withdrawn"
+    if row.effect == SIMULATED and row.answered and row.result is not None:
+        return "simulated"
     recalled = row.repeat_of and row.result is not None
     if row.verified or (row.answered and (row.claim == "applied" or recalled)):
         return "done"
     if row.claim not in (None, "applied") and (row.answered or state.reason):
         return "unknown"
     if row.answered:
-        error = told(row).get("error")
+        error = said.get("error")
         return "withdrawn" if error is None else "declined" if error == "declined" else "refused"
     if row.sign_in and not state.reason:
         return "sign_in"

@@ -9,7 +9,7 @@ from sqlalchemy import BigInteger, Connection, Select, Text, cast, column, func,
 
 from interlock.core.cursor import Cursor
 from interlock.errors import Invalid
-from interlock.journal.queries.views import TENANT, Event, matching
+from interlock.journal.queries.views import REAL, TENANT, Event, matching
 from interlock.journal.tables import events, runs
 from interlock.text import clean
 
@@ -25,6 +25,7 @@ class Update(Event):
     run_id: str
     agent: str
     cursor: str  # where to resume after it
+    dry_run: bool = False  # whether its run is one
 
 
 def read(
@@ -35,7 +36,7 @@ def read(
     Without a cursor: all of one run, or all runs from now on.
     """
     query = (
-        select(events, runs.c.workflow_name.label("agent"))
+        select(events, runs.c.workflow_name.label("agent"), (~REAL).label("dry_run"))
         .join(runs, runs.c.id == events.c.run_id)
         .where(*matching({runs.c.workflow_name: agent, TENANT: tenant}))
     )

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, func, select
 
 from interlock.contracts.machine import WORKING, Phase
-from interlock.journal.queries.views import TENANT, matching
+from interlock.journal.queries.views import REAL, TENANT, matching
 from interlock.journal.stores import registry
 from interlock.journal.tables import AnyRow, breakers, dead_letters, runs
 
@@ -35,6 +35,7 @@ class Unserved(BaseModel):
 _DOWN = select(breakers).where(breakers.c.opened_at.is_not(None)).order_by(breakers.c.opened_at)
 _AT_WORK = (
     runs.c.ended_at.is_(None)
+    & REAL
     & runs.c.phase.in_(WORKING)
     & runs.c.context_snapshot["waiting"].is_(None)
 )
@@ -83,6 +84,7 @@ def of_runs(db: Connection, ids: Collection[str]) -> dict[str, str | None]:
     down = db.execute(_DOWN).all()
     found: dict[str, str | None] = {**_waiting(db, down, [these])} if down else {}
     query = select(runs.c.id, runs.c.task_queue, runs.c.workflow_name).where(these)
+    query = query.where(runs.c.recorded_run.is_(None))  # an evaluation's worker does not register
     return found | {
         id: None for id, queue, agent in db.execute(query) if (queue, agent) not in live
     }

@@ -91,7 +91,7 @@ def of_run(db: Connection, run_id: str) -> ActionOutcome:
     """After a cancel, an undo, or anything else that is about the run as a whole."""
     run = views.run(db, run_id)
     held = obstacles.of_runs(db, [run.id, run.undo or run.id])
-    said, moving = _standing("The run", run, held)
+    said, moving = _standing("The dry run" if run.dry_run else "The run", run, held)
     if run.undo and (undo := views.runs_by_id(db, [run.undo]).get(run.undo)):
         of_undo, moving = _standing("Its undo", undo, held)
         said = f"{said} {of_undo}"

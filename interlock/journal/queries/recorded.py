@@ -9,6 +9,7 @@ from interlock.contracts.calls import Call
 from interlock.contracts.events import EventType, VerdictRecord
 from interlock.core.history import RunHistory
 from interlock.journal.history_cache import HistoryCache
+from interlock.journal.queries.views import REAL
 from interlock.journal.tables import calls, effects, events, runs, undos
 from interlock.journal.transaction import CALL_COLUMNS, RunTransaction
 
@@ -23,7 +24,7 @@ class Judged:
 
 def latest_runs(db: Connection, agents: list[str], since: datetime | None, limit: int) -> list[str]:
     query = select(runs.c.id).where(runs.c.workflow_name.in_(agents), runs.c.pruned_at.is_(None))
-    query = query.where(runs.c.id.not_in(select(undos.c.id)))  # no rule judges an undo
+    query = query.where(REAL, runs.c.id.not_in(select(undos.c.id)))  # no rule judges an undo
     if since:
         query = query.where(runs.c.created_at >= since)
     return list(db.scalars(query.order_by(runs.c.created_at.desc()).limit(limit)))

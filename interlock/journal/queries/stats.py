@@ -5,11 +5,23 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Integer, LargeBinary, Select, Table, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Integer,
+    LargeBinary,
+    Select,
+    Table,
+    exists,
+    func,
+    select,
+)
 
-from interlock.contracts.machine import ENDED, Phase
+from interlock.contracts.machine import ALARMS, ENDED, Phase
+from interlock.contracts.rollouts import DEFAULT
 from interlock.journal.queries import obstacles
-from interlock.journal.queries.views import TENANT, matching
+from interlock.journal.queries.views import REAL, TENANT, matching
+from interlock.journal.stores import registry
 from interlock.journal.stores.approval_rows import FOR_APPROVERS
 from interlock.journal.stores.tallies import (
     FINE,
@@ -22,8 +34,8 @@ from interlock.journal.stores.tallies import (
     tool_tallies,
     unpack,
 )
-from interlock.journal.tables import approvals, dead_letters, runs
-from interlock.stats.drift import MAX_RUNS, Sample
+from interlock.journal.tables import agents, approvals, dead_letters, runs
+from interlock.stats.drift import MAX_RUNS, MIN_RUNS, Sample, VariantSample
 from interlock.stats.reports import (
     TIMED,
     AgentStats,
@@ -35,14 +47,21 @@ from interlock.stats.reports import (
     StatsReport,
     ToolStats,
     Totals,
+    VariantStats,
     Version,
     bottleneck,
 )
+from interlock.text import clean
 
 _BUCKETS = 60
 _MINUTES_FOR = timedelta(days=2)
 _COUNTED = [name for name in Totals.model_fields if name != "phase_seconds"]
 _TOTALS = [*_COUNTED, *(phase.value for phase in TIMED)]
+
+
+_FAILED = (runs.c.phase == Phase.FAILED.value) | exists().where(
+    dead_letters.c.run_id == runs.c.id, dead_letters.c.reason.not_in(ALARMS)
+)
 
 
 def now(db: Connection) -> datetime:
@@ -61,7 +80,7 @@ def overview(db: Connection, period: timedelta, agent: str | None, tenant: str |
 
     mine = matching({runs.c.workflow_name: agent, TENANT: tenant})
     waits = func.count(runs.c.context_snapshot["waiting"])
-    open_ = select(runs.c.phase, func.count(), waits).where(runs.c.ended_at.is_(None), *mine)
+    open_ = select(runs.c.phase, func.count(), waits).where(runs.c.ended_at.is_(None), REAL, *mine)
     by_phase = db.execute(open_.group_by(runs.c.phase)).all()
     phases = {row[0]: row[1] for row in by_phase}
 
@@ -103,8 +122,11 @@ def report(db: Connection, period: timedelta, **wanted: str | None) -> StatsRepo
     at = agent_tallies.c.at
     seen = func.min(at).label("first_seen"), func.max(at).label("last_seen")
     versions, tools = by_agent(agent_tallies, "version", *seen), by_agent(tool_tallies, "tool")
-    agents = [_agent(name, versions[name], tools[name]) for name in sorted(versions)]
-    return StatsReport(since=since, until=until, agents=agents)
+    active = [
+        _agent(name, versions[name], tools[name], registry.variants(db, name))
+        for name in sorted(versions)
+    ]
+    return StatsReport(since=since, until=until, agents=active)
 
 
 def versions(db: Connection, agent: str, tenant: str | None) -> list[str]:
@@ -122,6 +144,52 @@ def draw(db: Connection, since: datetime, until: datetime, **wanted: str | None)
     drawn = [Sample(**row) for row in db.scalars(query.order_by(run_tallies.c.lot).limit(MAX_RUNS))]
     side = Side(version=wanted.get("version") or None, since=since, until=until, runs=len(drawn))
     return side, drawn
+
+
+def count_of_variant(db: Connection, agent: str, variant: str, since: datetime) -> int:
+    return db.scalar(_of_variant(agent, variant, since).add_columns(func.count())) or 0
+
+
+def draw_variant(
+    db: Connection, agent: str, variant: str, since: datetime, tenant: str | None
+) -> tuple[Draw, Draw]:
+    """The default's runs and the variant's, from when the variant's first one started.
+
+    A default with too few in that time, as when the variant gets all, adds its week before.
+    """
+    until = now(db)
+
+    def drawn(name: str, since: datetime) -> Draw:
+        query = _of_variant(agent, name, since).add_columns(run_tallies.c.sample, _FAILED)
+        query = query.where(*matching({run_tallies.c.tenant: tenant})).order_by(run_tallies.c.lot)
+        rows = db.execute(query.limit(MAX_RUNS))
+        samples: list[Sample] = [VariantSample(**sample, failed=failed) for sample, failed in rows]
+        side = Side(version=None, variant=name, since=since, until=until, runs=len(samples))
+        return side, samples
+
+    first = _of_variant(agent, variant, since).add_columns(func.min(runs.c.created_at))
+    began = db.scalar(first) or since
+    default = drawn(DEFAULT, began)
+    if default[0].runs < MIN_RUNS:
+        default = drawn(DEFAULT, began - timedelta(days=7))
+    return default, drawn(variant, began)
+
+
+def _of_variant(agent: str, variant: str, since: datetime) -> Select[Any]:
+    """Of the sampled runs that have started since then."""
+    named = select(agents.c.version).where(agents.c.name == clean(agent))
+    version = run_tallies.c.version
+    return (
+        select()
+        .select_from(run_tallies.join(runs, runs.c.id == run_tallies.c.run_id))
+        .where(run_tallies.c.agent == clean(agent), run_tallies.c.sampled_at >= since)
+        .where(runs.c.created_at >= since)
+        .where(
+            version.not_in(named.where(agents.c.variant.is_not(None)))
+            if variant == DEFAULT
+            else version.in_(named.where(agents.c.variant == clean(variant)))
+        )
+    )
 
 
 def draw_periods(
@@ -170,8 +238,15 @@ def _rate(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
-def _agent(name: str, versions: list[dict[str, Any]], tools: list[dict[str, Any]]) -> AgentStats:
-    sums = _together(versions)
+def _agent(
+    name: str,
+    versions: list[dict[str, Any]],
+    tools: list[dict[str, Any]],
+    variants: dict[str, str | None],
+) -> AgentStats:
+    sums, by_variant = _together(versions), defaultdict(list)
+    for row in sorted(versions, key=lambda row: variants.get(row["version"]) or ""):
+        by_variant[variants.get(row["version"]) or DEFAULT].append(row)
     totals, idle = _totals(sums), sums["idle_tokens"]
     return AgentStats(
         agent=name,
@@ -187,6 +262,20 @@ def _agent(name: str, versions: list[dict[str, Any]], tools: list[dict[str, Any]
         run_cost=_rate(sums["run_cost"], sums["priced_runs"]),
         tools=sorted(map(_tool, tools), key=lambda tool: (-tool.tool_calls, tool.tool)),
         versions=sorted((Version(**row) for row in versions), key=lambda each: each.first_seen),
+        variants=[
+            _variant(variant, _together(rows))
+            for variant, rows in by_variant.items()
+            if by_variant.keys() != {DEFAULT}
+        ],
+    )
+
+
+def _variant(name: str, sums: dict[str, Any]) -> VariantStats:
+    return VariantStats(
+        variant=name,
+        totals=_totals(sums),
+        denial_rate=_rate(sums["denials"], sums["tool_calls"]),
+        **{each: Spread.of(unpack(sums[each])) for each in ("run_ms", "run_steps", "run_tokens")},
     )
 
 

@@ -36,6 +36,7 @@ from interlock.text import clean
 # With the key written out, so that it matches the index.
 TENANT = runs.c.principal.op("->>", return_type=Text)(literal_column("'tenant'"))
 REQUESTER = runs.c.principal.op("->>", return_type=Text)(literal_column("'id'"))
+REAL = runs.c.dry_run.is_not(True)
 
 
 class CancelRequest(BaseModel):
@@ -88,6 +89,9 @@ class RunInfo(BaseModel):
     sub_agents: list[SubAgentRun] = []  # the open runs that work for it, parked ones first
     erased_at: datetime | None = None
     session: str | None = None  # the name of its session, if it is a call through a gateway
+    variant: str | None = None  # the variant of its agent, or `None` for the default
+    dry_run: bool = False
+    recorded_run: str | None = None  # the run that this one evaluates a change on
 
 
 class Event(BaseModel):
@@ -232,6 +236,7 @@ def list_runs(
     requester: str | None,
     prefix: str | None,
     session: str | None,
+    dry_run: bool | None,
     since: datetime | None,
     until: datetime | None,
     after: str | None,
@@ -255,6 +260,8 @@ def list_runs(
         named = select(sessions.c.id).where(sessions.c.name.in_(_pasted(session)))
         its_calls = select(gateway_calls.c.run_id).where(gateway_calls.c.session_id.in_(named))
         query = query.where(runs.c.id.in_(its_calls))
+    if dry_run is not None:
+        query = query.where(runs.c.dry_run if dry_run else REAL)
     if since:
         query = query.where(runs.c.created_at >= since)
     if until:
@@ -281,6 +288,9 @@ def _run_info(row: dict[str, Any]) -> RunInfo:
     about: dict[str, Any] = {
         "undo_of": state.config.undo_of or None,
         "session": state.config.session_name,
+        "variant": state.config.variant or None,
+        "dry_run": state.config.dry_run,
+        "recorded_run": state.config.recorded_run or None,
     }
     return RunInfo(**dict(state) | row | about)
 

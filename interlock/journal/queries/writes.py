@@ -25,6 +25,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import ARRAY, JSON, aggregate_order_by
 
 from interlock.contracts.arguments import as_the_tool_gets
+from interlock.contracts.calls import SIMULATED
 from interlock.contracts.keys import identity_of_undo
 from interlock.contracts.machine import ALARMS
 from interlock.core.attempts import AttemptStatus
@@ -44,6 +45,7 @@ Status = Literal[
     "undone",
     "reversed",  # elsewhere, as an operator has recorded
     "recalled",  # not sent, because an earlier call had made it
+    "simulated",  # not sent, because its run is a dry run
     "not_applied",
 ]
 UNSETTLED = ("in_flight", "pending", "unknown")
@@ -99,7 +101,7 @@ _RUN = runs.alias("writer")
 _CLAIMS = select(effects).where(effects.c.run_id == _RUN.c.id).correlate(_RUN).lateral("claim")
 _CALLS = (
     select(calls)
-    .where(calls.c.run_id == _RUN.c.id, calls.c.effect.in_(("write", "idempotent")))
+    .where(calls.c.run_id == _RUN.c.id, calls.c.effect != "read")
     .correlate(_RUN)
     .lateral("made")
 )
@@ -130,7 +132,12 @@ _COLUMNS = {
     "ancestors": _RUN.c.ancestors,
     **{name: func.coalesce(_claim[name], _call[name]) for name in ("step", "slot", "tool", "key")},
     "status": func.coalesce(
-        status_of(_claim), case((_call.repeat_of.is_not(None), "recalled"), else_="not_applied")
+        status_of(_claim),
+        case(
+            (_call.repeat_of.is_not(None), "recalled"),
+            ((_call.effect == SIMULATED) & _call.result.is_not(None), "simulated"),
+            else_="not_applied",
+        ),
     ),
     "claimed": _claim.arguments,
     "frozen": case((_claim.key.is_(None), _call.arguments)),

@@ -16,6 +16,7 @@ from sqlalchemy import (
     select,
 )
 
+from interlock.contracts.dry_runs import SIMULATION
 from interlock.core.attempts import (
     RUNNING,
     SIGN_IN,
@@ -102,6 +103,7 @@ def running(run: RunTransaction, tool: str, due_after: datetime, dependency: str
         attempts.c.ending.is_(None) | overdue,
         attempts.c.tool == tool,
         attempts.c.deadline > due_after,
+        attempts.c.dependency.is_distinct_from(SIMULATION),
     )
     if dependency:
         query = query.where(attempts.c.dependency == dependency)

@@ -4,11 +4,12 @@ They leave alone only a start for an agent that they lack and that another worke
 """
 
 from datetime import timedelta
+from typing import Any
 
 from sqlalchemy import Connection, func
 from sqlalchemy.dialects.postgresql import insert
 
-from interlock.contracts.payloads import NEWER
+from interlock.contracts.payloads import NEWER, Start
 from interlock.journal.stores import registry
 from interlock.journal.stores.attachment_rows import UPLOADS_KEPT
 from interlock.journal.tables import agents
@@ -17,10 +18,10 @@ from interlock.journal.tables import agents
 _SILENT = timedelta(hours=1)
 
 
-def divert(db: Connection, task_queue: str) -> bool:
-    """If any serves the task queue, register the agent NEWER. Return whether one does."""
+def divert(db: Connection, task_queue: str, start: Start) -> dict[str, Any]:
+    """The workflow's argument. If any serves the task queue, it is for the agent NEWER."""
     if not registry.has_older_worker(db, task_queue, _SILENT):
-        return False
+        return start.argument()
     until = {"seen_at": func.now() + UPLOADS_KEPT}
     row = insert(agents).values(
         task_queue=task_queue, name=NEWER, version="", tools=[], definitions={}, **until
@@ -28,4 +29,4 @@ def divert(db: Connection, task_queue: str) -> bool:
     db.execute(
         row.on_conflict_do_update(index_elements=["task_queue", "name", "version"], set_=until)
     )
-    return True
+    return {"agent": NEWER, "input": start.argument()}

@@ -56,6 +56,7 @@ class AgentInfo(BaseModel):
     tools: list[str]
     seen_at: datetime
     served: bool  # whether a worker has served it in the last minutes
+    variants: list[str] = []  # those that a worker has served in that time
 
 
 class AgentVersion(BaseModel):
@@ -63,6 +64,7 @@ class AgentVersion(BaseModel):
 
     agent: str
     version: str
+    variant: str | None = None
     seen_at: datetime  # when a worker last served it
     # Its model, instructions, tools and guards, or `None` if only workers of 0.1.0 have served it.
     description: dict[str, Any] | None
@@ -95,15 +97,21 @@ def installation_id(db: Connection) -> str:
     return str(db.scalar(select(installation.c.id)))
 
 
-def register(
-    db: Connection, task_queue: str, served: Iterable[tuple[str, str, list[Definition]]]
-) -> None:
-    """Say that these agents, as name, version and tools, are served right now."""
+class Served(NamedTuple):
+    name: str
+    version: str
+    variant: str | None
+    tools: list[Definition]
+
+
+def register(db: Connection, task_queue: str, served: Iterable[Served]) -> None:
+    """Say that these agents and variants are served right now."""
     now = db.execute(select(func.now())).scalar_one()
-    for name, version, tools in sorted(served):
+    for name, version, variant, tools in sorted(served):
         row = {"task_queue": task_queue, "name": name, "version": version, "seen_at": now}
         definitions = {x.fingerprint: [now.isoformat(), *x[1:]] for x in tools}
-        db.execute(_REGISTER, row | {"tools": [x.tool for x in tools], "definitions": definitions})
+        row |= {"variant": variant, "tools": [x.tool for x in tools], "definitions": definitions}
+        db.execute(_REGISTER, row)
 
 
 def describe(
@@ -236,7 +244,24 @@ def list_agents(
         .where(agents.c.task_queue == task_queue, agents.c.name != NEWER)
         .order_by(agents.c.name, agents.c.seen_at)
     )
-    return list({row.name: AgentInfo(**row._asdict()) for row in db.execute(query)}.values())
+    rows = db.execute(query).all()
+    found = {row.name: AgentInfo(**row._asdict()) for row in rows if not row.variant}
+    for name, variant in sorted({(x.name, x.variant) for x in rows if x.variant and x.served}):
+        found[name].variants.append(variant)
+    return list(found.values())
+
+
+def variants(db: Connection, agent: str) -> dict[str, str | None]:
+    """The variant of each version that the agent has ever had, on any task queue."""
+    query = select(*agents.c["version", "variant"]).filter_by(name=clean(agent))
+    return {row.version: row.variant for row in db.execute(query)}
+
+
+def serves_variant(db: Connection, task_queue: str, agent: str, variant: str) -> bool:
+    """Whether a worker has it right now."""
+    query = select(agents.c.name).filter_by(task_queue=task_queue, name=agent, variant=variant)
+    lately = agents.c.seen_at > func.now() - _TOOL_KNOWN_FOR
+    return db.execute(query.where(lately)).first() is not None
 
 
 def served(db: Connection, task_queue: str, agent: str, tool: str | None = None) -> bool:

@@ -8,6 +8,7 @@ import { agentTable, driftTable, toolTable } from "../parts/agents.js";
 import { agentFilter, filter, heading } from "../parts/basics.js";
 import { bars } from "../parts/chart.js";
 import { seconds, UNITS, WORKING } from "../parts/phases.js";
+import { variantTable } from "../parts/rollouts.js";
 
 const HOUR = 3600;
 const PERIODS = [
@@ -24,14 +25,15 @@ export const hears = (update, { agent }) => !agent || update.agent === agent;
 
 export async function load({ agent, period }, before) {
   const wanted = { agent, period: period || HOUR };
-  const [overview, report, agents, drift] = await Promise.all([
+  const [overview, report, agents, rollouts, drift] = await Promise.all([
     get("/stats/overview", wanted),
     get("/stats", wanted),
     get("/agents"),
+    get("/rollouts", { agent }),
     // Once for each visit: it is a permutation test.
     agent && (before?.drift ?? get("/stats/compare", wanted)),
   ]);
-  return { overview, report, agents, drift };
+  return { overview, report, agents, rollouts, drift };
 }
 
 export const head = (query, data) =>
@@ -54,7 +56,7 @@ const CALLS = [
 ];
 const TOKENS = [layer("In and out", "model", (x) => x.tokens)];
 
-export function body({ agent }, { overview, report, drift }) {
+export function body({ agent }, { overview, report, agents, rollouts, drift }) {
   const { totals, open_runs: open, approvals_waiting: asked, open_dead_letters: parked } = overview;
   const held = overview.runs_waiting + overview.runs_in_outages;
   const working = WORKING.reduce((sum, { phase }) => sum + open[phase], open.pending) - held;
@@ -89,6 +91,11 @@ export function body({ agent }, { overview, report, drift }) {
       bars("Tokens", overview, TOKENS, compact),
     ),
     agentTable(report.agents),
+    variantTable(
+      agents.filter(({ name }) => !agent || name === agent),
+      rollouts,
+      report,
+    ),
     drift &&
       report.agents.length === 1 &&
       h("div.pair", toolTable(report.agents[0]), driftTable(drift)),

@@ -18,6 +18,12 @@ const STARTED = [
   ["range", "Between…"],
 ];
 
+const KINDS = [
+  ["", "Real and dry runs"],
+  ["false", "Real runs"],
+  ["true", "Dry runs"],
+];
+
 export const REST_MS = 200;
 export const title = () => "Runs";
 export const hears = (update) => ["transition", "operator"].includes(update.event_type);
@@ -33,9 +39,9 @@ function range({ hours, since, until }) {
 }
 
 export async function load(query, before) {
-  const { agent, phase, tenant, requester, prefix, after } = query;
+  const { agent, phase, tenant, requester, prefix, dry_run, after } = query;
   const [runs, agents, machine] = await Promise.all([
-    getPage("/runs", { agent, phase, tenant, requester, prefix, after, ...range(query) }),
+    getPage("/runs", { agent, phase, tenant, requester, prefix, dry_run, after, ...range(query) }),
     before?.agents.length ? before.agents : get("/agents"),
     machineTable(),
   ]);
@@ -68,6 +74,7 @@ export function head(query, data) {
       searchBox("Principal", "requester", query),
       agentFilter(query, data?.agents),
       filter("Phase", "phase", query, [["", "All phases"], ...phases]),
+      filter("Kind", "dry_run", query, KINDS),
       filter("Started", "hours", query, STARTED),
       query.hours === "range" && [time("From", "since"), time("To", "until")],
       me.tenant == null && searchBox("Tenant", "tenant", query),

@@ -9,9 +9,11 @@ import { waitBadge } from "./waiting.js";
 const SUB_AGENTS_SHOWN = 5;
 
 /** What the phase alone would hide. */
-export function marks({ cancelling, in_doubt: doubt, sub_agents: below }) {
+export function marks({ cancelling, in_doubt: doubt, sub_agents: below, dry_run: dry, variant }) {
   const asks = below.some((each) => each.phase === "awaiting_approval");
   return [
+    dry && badge("Dry run", "user"),
+    variant && badge(`Variant ${variant}`, "plain"),
     cancelling && badge("Stopping", "wait"),
     doubt && badge("Write in doubt", "stop"),
     below.some((each) => each.reason)
@@ -66,8 +68,17 @@ function subAgents(below) {
   );
 }
 
+const dryRun = ({ recorded_run: recorded }) =>
+  notice(
+    "user",
+    h("strong", "This is a dry run. "),
+    "None of its writes is sent, whatever its model says.",
+    recorded && [" Its reads are answered from the record of ", runLink(recorded), "."],
+  );
+
 /** For the top of its page. */
 export const notices = (run) => [
+  run.dry_run && dryRun(run),
   run.failure && failed(run),
   run.cancelling && stopping(run.cancelling),
   run.sub_agents.length > 0 && subAgents(run.sub_agents),

@@ -24,11 +24,16 @@ export async function start(agents) {
   await choose();
   confirm({
     title: "Start a run",
-    body: [h("p", `It runs as ${me.name}, with ${scopes}.`), field("Agent", chosen), place],
+    body: [
+      h("p", `It runs as ${me.name}, with ${scopes}.`),
+      field("Agent", chosen),
+      place,
+      h("label.check", h("input", { type: "checkbox", name: "dry" }), "Dry run: send no write"),
+    ],
     verb: "Start",
-    async act({ agent }) {
+    async act({ agent, dry }) {
       if (!place.firstChild) throw new Error("The form is still loading, so nothing was sent.");
-      const body = { agent, input: forms.get(agent).read() };
+      const body = { agent, input: forms.get(agent).read(), dry_run: Boolean(dry) };
       const { run_id: id, admitted } = await post("/runs", {}, body, key).catch((error) => {
         if (error.status === 422) key = newKey(); // nothing started, and the old one is spent
         throw error;

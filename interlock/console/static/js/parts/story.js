@@ -132,7 +132,7 @@ const TELLERS = {
     const release = got.release ? `, release ${got.release}` : "";
     const authority = got.version && `Version ${got.version}${release}. Rules: ${got.rules.join(", ") || "none"}`;
     const ruled = (tone, what, ...why) => told("Guardrail", tone, what, ...why, ...shadows, authority);
-    if (got.verdict === "allow") return ruled("good", ["Allowed ", tool]);
+    if (got.verdict === "allow") return ruled("good", ["Allowed ", tool], ...would(got));
     if (got.verdict === "ask") {
       const reasons = got.reasons.map((each) => each.message);
       return ruled("wait", ["Asked for approval of ", tool], ...reasons);
@@ -162,6 +162,10 @@ const TELLERS = {
   },
   tool_attempt(_, got, tool) {
     if (got.child) return told("Tool", "plain", ["Started ", tool, " as ", runLink(got.child)]);
+    if (got.simulated) {
+      const how = got.effect === "read" ? " from the record" : ", and did not send it";
+      return told("Tool", "plain", [got.effect === "read" ? "Answered " : "Simulated ", tool, how]);
+    }
     const key = got.effect !== "read" && `key ${got.idempotency_key.slice(0, 8)}`;
     const again = got.attempt > 1 && `, attempt ${got.attempt}`;
     return told("Tool", "plain", ["Called ", tool, again, key && h("small", key)]);
@@ -228,3 +232,13 @@ export function asWritten(value) {
 export const changesQueues = ({ event_type: type, input_payload: given, output_payload: got }) =>
   ["approval", "dead_letter", "operator", "late_outcome", "delivery"].includes(type) ||
   (type === "transition" && (given.from === "dead_lettered" || got.to === "awaiting_approval"));
+
+/** What a real run would have waited for, where a dry run went on. */
+function would({ would: waits = [], reasons = [], message, of_run: other }) {
+  const told = {
+    wait: () => ["A real run would wait for ", runLink(other)],
+    ask: () => `A real run would ask: ${reasons.map((each) => each.message).join(" ")}`,
+    hold: () => `A real run would hold it: ${message}`,
+  };
+  return waits.map((each) => told[each]());
+}

@@ -1,0 +1,120 @@
+"""Comparing a recorded run with the dry run that was made from its input."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel
+
+from interlock.contracts import dry_runs
+from interlock.journal.queries.summaries import SentWrite, Summary
+
+Result = Literal[
+    "same_writes",
+    "different_writes",
+    "newly_denied",
+    "parked",
+    "unrecorded_read",
+    "failed",
+    "not_run",
+]
+_OF_FAILURE: dict[str, Result] = {
+    dry_runs.WOULD_PARK: "parked",
+    dry_runs.UNRECORDED_READ: "unrecorded_read",
+    dry_runs.CEILING_REACHED: "not_run",
+}
+
+
+class RunSummary(BaseModel):
+    """What a run answered and wrote, with sensitive values hidden."""
+
+    output: Any  # its output, or a conversation's last reply
+    # Each write that passed the guardrail, as its `tool` and its `arguments`.
+    writes: list[dict[str, Any]]
+
+    @classmethod
+    def of(cls, run: Summary) -> "RunSummary":
+        return cls(output=run.shown_output, writes=[*map(_shown, run.writes)])
+
+
+class EvaluatedRun(BaseModel):
+    """What a change would have made of one recorded run."""
+
+    run_id: str  # the recorded run
+    result: Result  # docs/how-to/evaluate.md explains each
+    message: str = ""  # why it parked or failed, or else the first new denial
+    dry_run_id: str | None = None  # the dry run, which has its own timeline
+    before: RunSummary
+    after: RunSummary | None = None
+    added: list[dict[str, Any]] = []  # the writes that only the dry run made
+    missing: list[dict[str, Any]] = []  # the writes that only the recorded run made
+    output_differs: bool = False
+    tokens: int = 0
+    cost: float | None = 0  # it is `None` if a model's price is not known
+
+
+class Evaluation(BaseModel):
+    """The result of an evaluation."""
+
+    runs: list[EvaluatedRun]
+    left_out: list[str]  # the ids of the runs whose course a person changed
+    counts: dict[Result, int]  # how many runs had each result
+    tokens: int
+    cost: float | None  # it is `None` if a model's price is not known
+    passed: bool  # whether there were runs, and all of them made the same writes
+
+    @classmethod
+    def of(cls, runs: list[EvaluatedRun], left_out: list[str]) -> "Evaluation":
+        counts, costs = Counter(run.result for run in runs), [run.cost for run in runs]
+        return cls(
+            runs=runs,
+            left_out=left_out,
+            counts={result: counts[result] for result in get_args(Result)},
+            tokens=sum(run.tokens for run in runs),
+            cost=None if None in costs else sum(cost or 0 for cost in costs),
+            passed=counts.keys() == {"same_writes"},
+        )
+
+
+def compare(before: Summary, after: Summary, ignore: Collection[str]) -> EvaluatedRun:
+    added, missing = [], list(before.writes)
+    # Parallel sub-agents can each simulate one write, where a claim would have stopped the second.
+    for write in {each.identity or n: each for n, each in enumerate(after.writes)}.values():
+        if twin := next((each for each in missing if _is_same(each, write, ignore)), None):
+            missing.remove(twin)
+        else:
+            added.append(write)
+    known = {(each.tool, each.rule) for each in before.denials}
+    denial = next((each for each in after.denials if (each.tool, each.rule) not in known), None)
+    message = f"{denial.tool} ({denial.rule}): {denial.message}" if denial else ""
+    result: Result = "different_writes" if added or missing else "same_writes"
+    if after.failure and after.failure != before.failure:
+        result, message = _OF_FAILURE.get(after.failure.type, "failed"), after.failure.message
+    elif denial and not added:
+        result = "newly_denied"
+    return EvaluatedRun(
+        run_id=before.id,
+        result=result,
+        message=message,
+        dry_run_id=after.id,
+        before=RunSummary.of(before),
+        after=RunSummary.of(after),
+        added=[*map(_shown, added)],
+        missing=[] if after.failure else [*map(_shown, missing)],
+        output_differs=not after.failure and before.output != after.output,
+        tokens=after.tokens,
+        cost=after.cost,
+    )
+
+
+def _is_same(one: SentWrite, other: SentWrite, ignore: Collection[str]) -> bool:
+    def compared(write: SentWrite) -> dict[str, Any]:
+        named = write.arguments.items()
+        return {k: v for k, v in named if k not in ignore and f"{write.tool}.{k}" not in ignore}
+
+    alike = one.digest == other.digest or compared(one) == compared(other)
+    return one.tool == other.tool and alike
+
+
+def _shown(write: SentWrite) -> dict[str, Any]:
+    return {"tool": write.tool, "arguments": write.shown}
