@@ -8,7 +8,7 @@ from functools import partial
 
 from interlock.contracts.calls import Call, key_of
 from interlock.contracts.machine import Outcome, Reason, Trigger
-from interlock.contracts.payloads import ActivityResult, Child, ExpectedPosition
+from interlock.contracts.payloads import READ_TOOL, ActivityResult, Child, ExpectedPosition
 from interlock.core.attempts import (
     ABANDONED,
     SIGN_IN,
@@ -146,7 +146,7 @@ async def _attempt(
     inputs = HookInputs(dict(version.values or {}), run, prepared.history, prepared.agent, tool)
     if run.state.config.undo_of:
         inputs = await hook_inputs.of_undo(runtime, prepared)
-    if not prepared.simulated:
+    if not prepared.simulated and tool.name != READ_TOOL:
         # Before the intent, so that no write is in doubt while its credentials are fetched.
         inputs = await inputs.with_access(runtime, prepared.call)
     with inputs.access.hidden():

@@ -57,7 +57,7 @@ class Agent:
     Args:
         name: The name by which runs are started. It is 1 to 64 letters, digits, `_` or `-`.
         model: A Pydantic AI model, or its name as `"provider:name"`. The extras `openai` and
-            `anthropic` install those providers' SDKs.
+            `anthropic` install those providers' SDKs. Only a variant may leave it out.
         fallbacks: The models to try when `model` has a transient error or times out.
         instructions: The model's instructions, as text or as a function that returns text. A
             function may take `ctx`, and is called for each step.
@@ -100,7 +100,7 @@ class Agent:
         self,
         name: str,
         *,
-        model: "Model | str",
+        model: "Model | str | None" = None,
         fallbacks: "Sequence[Model | str]" = (),
         instructions: str | Callable[..., Any] = "",
         tools: Sequence[Tool[..., Any]] = (),
@@ -130,7 +130,8 @@ class Agent:
         self.origin = self  # what tests serve are copies
         self.stands_for: Agent | None = None  # of a copy that serves an undo or one principal
         self.undo_on_failure = undo_on_failure
-        self.model = model
+        self.model = "" if model is None else model
+        self._lists_tools = tools != ()
         self.fallbacks = fallbacks
         self.input_type = input_type
         self.model_settings = model_settings
@@ -147,8 +148,10 @@ class Agent:
         self.customize = customize
         self.typed_output = output_type is not str
         retry = Retry() if retry is None else retry
-        self._given = {"retry": retry, "timeout": timeout}
+        self._given: dict[str, Any] = {"retry": retry, "timeout": timeout}
         try:
+            if model is None and variant is None:
+                raise DefinitionError('it needs a model, as in model="provider:name".')
             self._check(retry, timeout)
             self.tools = _by_name(tools)
             if self.tools:
@@ -184,8 +187,11 @@ class Agent:
                 f"Agent `{name}`: input_type and output_type must be types that pydantic can turn "
                 f"into JSON. {error.message.splitlines()[0]}"
             ) from None
-        self.model_name = name_of_model(model)
-        self.policy = Policy(
+        self.model_name = name_of_model(self.model)
+        self.policy = self._policy(retry, timeout)
+
+    def _policy(self, retry: Retry, timeout: Duration) -> Policy:
+        return Policy(
             dependency=f"model:{self.model_name}",
             effect="read",
             retry=retry,

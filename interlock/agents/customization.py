@@ -94,7 +94,11 @@ def _tools(agent: Agent, given: Customization) -> frozenset[str] | None:
     names = {each if isinstance(each, str) else each.name for each in given.tools}
     if unknown := names - agent.tools.keys():
         raise ValueError(f"`{min(unknown)}` is not one of the agent's tools")
-    return frozenset({*names, READ_TOOL}.intersection(agent.choice.tools or agent.tools))
+    return frozenset(
+        {*names, READ_TOOL}.intersection(
+            agent.tools if (own := agent.choice.tools) is None else own
+        )
+    )
 
 
 def _servers(agent: Agent, given: Customization) -> Mapping[Any, Any]:

@@ -5,7 +5,6 @@ identity or another quota.
 """
 
 import copy
-from dataclasses import replace
 from typing import Any
 
 from interlock.agents.agent import Agent, Choice
@@ -25,18 +24,20 @@ def varied(default: Agent, variant: Agent) -> Agent:
     _check(default, variant)
     twin = copy.copy(default)
     twin.default, twin.variant, twin._made_in = default, variant.variant, variant._made_in
-    twin.model, twin.model_name = variant.model, variant.model_name
+    if variant.model:
+        twin.model, twin.model_name = variant.model, variant.model_name
     twin.instructions = variant.instructions or default.instructions
     twin.model_settings = variant.model_settings or default.model_settings
-    same_model = variant.model_name == default.model_name
+    same_model = twin.model_name == default.model_name
     twin.fallbacks = variant.fallbacks or (default.fallbacks if same_model else ())
     twin.price = variant.price or (default.price if same_model else None)
-    timed = default if variant._given == _plain()._given else variant
-    twin.policy = replace(timed.policy, dependency=variant.policy.dependency)
-    twin._given = timed._given
+    left_out = _plain()._given
+    twin._given = default._given | {k: v for k, v in variant._given.items() if v != left_out[k]}
+    twin._check(**twin._given)
+    twin.policy = twin._policy(**twin._given)
     twin.guards = [*default.guards, *variant.guards]
     twin.verifiers = [*default.verifiers, *variant.verifiers]
-    if variant.tools:
+    if variant._lists_tools:
         twin.choice = Choice(tools=frozenset(variant.tools))
     twin.forget_version()
     return twin

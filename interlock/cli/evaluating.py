@@ -9,7 +9,7 @@ import typer
 
 from interlock.cli import output
 from interlock.cli.given import read_period
-from interlock.cli.shared import App, Json, with_client
+from interlock.cli.shared import AgentFilter, App, Json, with_client
 from interlock.errors import InterlockError, Invalid
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 def evaluate(
     app: App,
+    agent: AgentFilter = None,
     run: Annotated[list[str] | None, typer.Option(help="Evaluate only this run.")] = None,
     since: Annotated[
         str | None, typer.Option(help="Evaluate only runs this recent, such as 7d.")
@@ -69,7 +70,7 @@ def evaluate(
     if export:
         dataset = with_client(
             lambda client: recorded_dataset(
-                client, agents, run_ids=run or (), period=period, limit=limit
+                client, agents, agent=agent, run_ids=run or (), period=period, limit=limit
             )
         )
         return _export(dataset, export, as_json)
@@ -80,6 +81,9 @@ def evaluate(
         output.complain(
             output.one_line(f"[{next(done)}/{total}] {each.run_id}: {_words(each.result)}")
         )
+        # At once, so that Ctrl-C loses nothing that was paid for.
+        if not as_json and (each.result not in ("same_writes", "not_run") or each.output_differs):
+            _print_run(each)
 
     async def work(client: "Client") -> "Evaluation":
         async with Evaluator(
@@ -91,16 +95,20 @@ def evaluate(
             concurrency=concurrency,
         ) as evaluator:
             return await evaluator.evaluate(
-                run_ids=run or (), period=period, limit=limit, progress=progress
+                agent=agent, run_ids=run or (), period=period, limit=limit, progress=progress
             )
 
     report = with_client(work)
+    if variant is None and (skipped := sorted({x.variant for x in agents if x.variant})):
+        output.complain(
+            f"Only the default was evaluated. For a variant, add --variant {skipped[0]}."
+        )
     if as_json:
         output.print_json(report)
     else:
         _print(report)
     if not report.runs:  # or a check on the wrong journal would pass for ever
-        names = ", ".join(dict.fromkeys(agent.name for agent in agents))
+        names = ", ".join(dict.fromkeys(each.name for each in agents))
         output.complain(
             f"Nothing was evaluated: the journal has no such runs of {names}. Check "
             "INTERLOCK_DATABASE_URL and --since."
@@ -119,18 +127,16 @@ def _export(dataset: dict[str, list[object]], file: Path, as_json: bool) -> None
 
 
 def _print(report: "Evaluation") -> None:
-    for run in report.runs:
-        differs = run.result != "same_writes" or run.output_differs
-        if differs and run.result != "not_run":
-            _print_run(run)
     if report.runs:
         counts = ", ".join(f"{n} {_words(result)}" for result, n in report.counts.items() if n)
-        cost = "" if report.cost is None else f", which cost {report.cost:,.4f}"
-        output.say((f"{len(report.runs)} runs: {counts}.", "bold"))
-        output.say(f"The output differs in {sum(run.output_differs for run in report.runs)}.")
+        cost = f", which cost {report.cost:,.4f}" if report.cost else ""
+        output.say((f"Runs: {counts}.", "bold"))
+        output.say(f"Runs with another output: {sum(run.output_differs for run in report.runs)}.")
         output.say(f"The evaluation used {report.tokens:,} tokens{cost}.")
-    if report.counts["not_run"]:
-        output.say("It reached its ceiling. Raise --max-cost or --max-tokens to evaluate the rest.")
+    if stopped := [
+        run.message for run in report.runs if run.result == "not_run" and run.dry_run_id
+    ]:
+        output.say(f"{stopped[0]} Raise --max-cost or --max-tokens to evaluate the rest.")
     if report.left_out:
         output.say(f"Left out, because a person changed their course: {len(report.left_out)}.")
 
@@ -141,6 +147,9 @@ def _print_run(run: "EvaluatedRun") -> None:
     lines = [("why", run.message)] * bool(run.message)
     for name, writes in (("only before", run.missing), ("only now", run.added)):
         lines += [(name, f"{x['tool']} {output.one_line(x['arguments'])}") for x in writes]
+    lines += [("differs in", ", ".join(run.changed))] * bool(run.changed)
+    if run.recorded_variant:
+        lines.append(("recorded by", f"variant {run.recorded_variant}"))
     if run.after and run.output_differs:
         lines += [("said before", run.before.output), ("says now", run.after.output)]
     if run.dry_run_id:

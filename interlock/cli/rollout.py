@@ -51,6 +51,8 @@ def rollout(
         return output.print_json(done)
     output.say(f"New runs of {output.one_line(agent)}: {_in_words(done)}.")
     if live := [f"{name}=0" for name, share in done.shares.items() if share]:
+        stops = "stops itself if a variant is" if done.auto_stop else "goes on even if a variant is"
+        output.say(f"The rollout {stops} found worse than the default.")
         output.say(f"To roll back: {output.command('rollout', agent, *live)}")
     else:
         output.say("Runs that have started keep their variant.")

@@ -18,6 +18,7 @@ from interlock.cli.shared import (
     RunId,
     TenantFilter,
     Undo,
+    Variant,
     Why,
     from_journal,
     run_quietly,
@@ -172,6 +173,7 @@ def fork(
     step: Annotated[int, typer.Option(min=1, help="The first step to run again.")],
     id: Annotated[str | None, typer.Option(help="The id of the new run.")] = None,
     dry_run: DryRun = False,
+    variant: Variant = None,
     wait: Wait = True,
     as_json: Json = False,
 ) -> None:
@@ -183,7 +185,12 @@ def fork(
     async def work(client: "Client") -> None:
         if wait:
             await need_worker(client)
-        await follow(client, await client.fork(run_id, step, id=id, dry_run=dry_run), wait, as_json)
+        await follow(
+            client,
+            await client.fork(run_id, step, id=id, dry_run=dry_run, variant=variant),
+            wait,
+            as_json,
+        )
 
     with_client(work)
 

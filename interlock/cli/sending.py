@@ -8,7 +8,17 @@ import typer
 from interlock.cli import output
 from interlock.cli.following import Wait, follow, need_worker, print_answer
 from interlock.cli.given import Attach, File, read_input, read_text, with_files
-from interlock.cli.shared import By, DryRun, Json, PrincipalId, RunId, Scopes, Tenant, with_client
+from interlock.cli.shared import (
+    By,
+    DryRun,
+    Json,
+    PrincipalId,
+    RunId,
+    Scopes,
+    Tenant,
+    Variant,
+    with_client,
+)
 from interlock.errors import Refused
 
 if TYPE_CHECKING:
@@ -29,9 +39,7 @@ def run(
     principal: PrincipalId = "",
     tenant: Tenant = "",
     dry_run: DryRun = False,
-    variant: Annotated[
-        str | None, typer.Option(help="Use this variant of the agent, or `default`.")
-    ] = None,
+    variant: Variant = None,
     wait: Wait = True,
     stream: Annotated[
         bool, typer.Option("--stream", help="Print the model's text as it comes.")

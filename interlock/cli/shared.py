@@ -26,6 +26,7 @@ Undo = Annotated[bool, typer.Option("--undo", help="Undo the run's writes once i
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Check and record the run's writes, but send none.")
 ]
+Variant = Annotated[str | None, typer.Option(help="Use this variant of the agent, or `default`.")]
 Full = Annotated[bool, typer.Option("--full", help="Print long values without cutting them.")]
 Scopes = Annotated[list[str] | None, typer.Option(help="A scope that the principal has.")]
 PrincipalId = Annotated[

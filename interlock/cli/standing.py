@@ -59,6 +59,8 @@ def dry_run(run: "RunInfo", events: "list[Event]") -> Iterator[str]:
     for event in events:
         if event.event_type == "verdict" and (waits := would(event.output_payload)):
             yield f"  {event.tool_name}: {waits}"
+        elif event.event_type == "verdict" and event.output_payload["verdict"] == "deny":
+            yield f"  {event.tool_name} was denied: {event.output_payload['message']}"
         elif event.event_type == "dead_letter":
             yield "  {reason}: {detail}".format(**event.output_payload)
 

@@ -1,7 +1,6 @@
 """Today's guardrails on recorded runs. No model or tool is called, and nothing is written."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,6 +11,7 @@ from typing import Any
 from interlock.agents import dependencies
 from interlock.agents.agent import Agent
 from interlock.agents.dependencies import open_deps
+from interlock.agents.registry import AgentRegistry
 from interlock.contracts import votes
 from interlock.contracts.events import VerdictRecord
 from interlock.contracts.keys import canonical
@@ -42,18 +42,18 @@ class _Trial:
     unheld: bool = False  # it was put on hold, and today's rules would not have held it then
 
 
-async def backtest(journal: Journal, agents: Sequence[Agent], run_ids: list[str]) -> Backtest:
-    by_name, trials = {agent.name: agent for agent in agents}, []
+async def backtest(journal: Journal, served: AgentRegistry, run_ids: list[str]) -> Backtest:
+    agents, trials = served.values(), []
     async with AsyncExitStack() as exits:
         deps = {a.name: a.deps and await open_deps(exits, a.name, a.deps) for a in agents}
         for each_agent in agents:
             await dependencies.list_tools(exits, each_agent, deps[each_agent.name], None)
         for run_id in run_ids:
             run, history, judged = await journal.update(run_id, recorded.read)
-            if (agent := by_name.get(run.state.config.agent)) is None:
+            if (agent := served.for_run(run.state.config)) is None:
                 raise InterlockError(
                     f"Run {run_id!r} belongs to the agent {run.state.config.agent!r}, which is not "
-                    f"among those given: {', '.join(by_name)}. Backtest it with its own app."
+                    f"among those given: {', '.join(served)}. Backtest it with its own app."
                 )
             run.mask.mark(agent.sensitive)
             holds = await journal.transact(partial(views.last_holds, run_id=run_id))

@@ -231,11 +231,12 @@ class Client:
         id: str | None = None,
         by: str | None = None,
         dry_run: bool = False,
+        variant: str | None = None,
     ) -> str:
         """Start a new run that has another run's turns before `step`, and return its id.
 
-        The new run goes on from there with the agent as it is defined now. The fork of a dry run is
-        always one too.
+        The new run goes on from there with the agent as it is defined now. It has the other run's
+        variant, unless you name one. The fork of a dry run is always one too.
         """
         try:
             fork = Fork(run=run_id, step=step)
@@ -248,6 +249,7 @@ class Client:
             agent=source.workflow_name,
             input=None,
             fork=fork,
+            variant=variant or None,
             attachments=files,
             dry_run=dry_run or bool(source.dry_run),
         )
@@ -574,13 +576,12 @@ class Client:
         from interlock.agents.registry import AgentRegistry
         from interlock.client.backtest import backtest  # imports the model layer
 
-        agents = list(AgentRegistry(agents).values())
-        names = [agent.name for agent in agents]
+        served = AgentRegistry(agents)
         since = None if period is None else datetime.now(UTC) - as_period(period, "period")
         ids = list(dict.fromkeys(run_ids)) or await self._journal.transact(
-            lambda db: recorded.latest_runs(db, names, since, limit)
+            lambda db: recorded.latest_runs(db, [*served], since, limit)
         )
-        return await backtest(self._journal, agents, ids)
+        return await backtest(self._journal, served, ids)
 
     async def migrate(self) -> tuple[str | None, str]:
         """Bring the journal's schema up to date, and return its revision before and after."""

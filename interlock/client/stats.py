@@ -9,6 +9,7 @@ from interlock.client.connection import Connection
 from interlock.core.policy import Duration, seconds
 from interlock.errors import Invalid, NotFound
 from interlock.journal.queries import stats
+from interlock.journal.queries.views import TENANT, matching
 from interlock.journal.stores import registry, tallies
 from interlock.journal.tables import Connection as Database
 from interlock.stats.reports import Comparison, Draw, Overview, StatsReport
@@ -74,7 +75,7 @@ class Stats:
             variants = registry.variants(db, agent)
             if by == "variant" or variant is not None:
                 chosen, since = _variant(agent, variants, variant), stats.now(db) - recent - earlier
-                return stats.draw_variant(db, agent, chosen, since, tenant)
+                return stats.draw_variant(db, agent, chosen, since, *matching({TENANT: tenant}))
             if by == "period" and before is None and after is None:
                 return stats.draw_periods(db, recent, earlier, agent=agent, tenant=tenant)
             until = stats.now(db)

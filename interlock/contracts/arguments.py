@@ -29,6 +29,12 @@ def as_the_tool_gets(frozen: str) -> Any:
     return json.loads(frozen, object_pairs_hook=first_wins)
 
 
+def differing(one: str, other: str) -> list[str]:
+    """The arguments that both calls have, with different values. A changed default is one."""
+    first, second = json.loads(one), json.loads(other)
+    return [name for name in first if name in second and first[name] != second[name]]
+
+
 def _local(value: Any, plain: Any) -> Any:
     """`plain` is the value's canonical form, which has its parts in the same order."""
     match value:

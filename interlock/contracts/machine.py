@@ -168,6 +168,7 @@ class RunConfig(Payload):
     session_name: str | None = None
     max_refusals: int = 0  # in a row, in that session
     variant: str = ""
+    variant_named: bool = False  # by whoever started it, so it is no fair sample of that variant
     dry_run: bool = False  # older workers do not know this field, so they leave such a run alone
     recorded_run: str = ""  # of an evaluation: the run whose record answers its calls
     recorded_at: datetime | None = None  # when that run's present turn began

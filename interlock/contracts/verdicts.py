@@ -51,6 +51,7 @@ class Charge(TypedDict):
     window: float | None
     over: Literal["deny", "ask", "allow"]  # what follows if it does not fit
     message: str
+    at: NotRequired[str]  # in a dry run: when its window began to pass
 
 
 @dataclass(frozen=True)

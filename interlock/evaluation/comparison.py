@@ -1,5 +1,6 @@
 """Comparing a recorded run with the dry run that was made from its input."""
 
+import json
 from collections import Counter
 from collections.abc import Collection
 from typing import Any, Literal, get_args
@@ -7,6 +8,7 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel
 
 from interlock.contracts import dry_runs
+from interlock.contracts.arguments import differing
 from interlock.journal.queries.summaries import SentWrite, Summary
 
 Result = Literal[
@@ -29,12 +31,12 @@ class RunSummary(BaseModel):
     """What a run answered and wrote, with sensitive values hidden."""
 
     output: Any  # its output, or a conversation's last reply
-    # Each write that passed the guardrail, as its `tool` and its `arguments`.
+    # Each write that was sent or simulated, as its `tool` and its `arguments`.
     writes: list[dict[str, Any]]
 
     @classmethod
     def of(cls, run: Summary) -> "RunSummary":
-        return cls(output=run.shown_output, writes=[*map(_shown, run.writes)])
+        return cls(output=run.mask.output(run.output), writes=[*map(_shown, run.writes)])
 
 
 class EvaluatedRun(BaseModel):
@@ -44,10 +46,13 @@ class EvaluatedRun(BaseModel):
     result: Result  # docs/how-to/evaluate.md explains each
     message: str = ""  # why it parked or failed, or else the first new denial
     dry_run_id: str | None = None  # the dry run, which has its own timeline
+    recorded_variant: str | None = None  # the variant that the recorded run had
     before: RunSummary
     after: RunSummary | None = None
     added: list[dict[str, Any]] = []  # the writes that only the dry run made
     missing: list[dict[str, Any]] = []  # the writes that only the recorded run made
+    # The arguments in which such writes differ, as `TOOL.ARGUMENT`. Their values may be hidden.
+    changed: list[str] = []
     output_differs: bool = False
     tokens: int = 0
     cost: float | None = 0  # it is `None` if a model's price is not known
@@ -78,8 +83,7 @@ class Evaluation(BaseModel):
 
 def compare(before: Summary, after: Summary, ignore: Collection[str]) -> EvaluatedRun:
     added, missing = [], list(before.writes)
-    # Parallel sub-agents can each simulate one write, where a claim would have stopped the second.
-    for write in {each.identity or n: each for n, each in enumerate(after.writes)}.values():
+    for write in after.writes:
         if twin := next((each for each in missing if _is_same(each, write, ignore)), None):
             missing.remove(twin)
         else:
@@ -97,10 +101,18 @@ def compare(before: Summary, after: Summary, ignore: Collection[str]) -> Evaluat
         result=result,
         message=message,
         dry_run_id=after.id,
+        recorded_variant=before.variant,
         before=RunSummary.of(before),
         after=RunSummary.of(after),
         added=[*map(_shown, added)],
         missing=[] if after.failure else [*map(_shown, missing)],
+        changed=sorted(
+            {
+                f"{new.tool}.{name}"
+                for old, new in zip(missing, added, strict=False)
+                for name in (_changed(old, new, ignore) if old.tool == new.tool else ())
+            }
+        ),
         output_differs=not after.failure and before.output != after.output,
         tokens=after.tokens,
         cost=after.cost,
@@ -108,12 +120,15 @@ def compare(before: Summary, after: Summary, ignore: Collection[str]) -> Evaluat
 
 
 def _is_same(one: SentWrite, other: SentWrite, ignore: Collection[str]) -> bool:
-    def compared(write: SentWrite) -> dict[str, Any]:
-        named = write.arguments.items()
-        return {k: v for k, v in named if k not in ignore and f"{write.tool}.{k}" not in ignore}
+    return one.tool == other.tool and not _changed(one, other, ignore)
 
-    alike = one.digest == other.digest or compared(one) == compared(other)
-    return one.tool == other.tool and alike
+
+def _changed(one: SentWrite, other: SentWrite, ignore: Collection[str]) -> set[str]:
+    """An argument that a tool has gained or lost counts only if a model gave it a value."""
+    names = {*differing(one.arguments, other.arguments)}
+    if one.digest != other.digest:
+        names |= json.loads(one.arguments).keys() ^ json.loads(other.arguments).keys()
+    return {name for name in names if name not in ignore and f"{one.tool}.{name}" not in ignore}
 
 
 def _shown(write: SentWrite) -> dict[str, Any]:

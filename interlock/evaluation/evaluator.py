@@ -22,7 +22,6 @@ from interlock.core.policy import Duration, check_count
 from interlock.errors import InterlockError, Invalid
 from interlock.evaluation import records
 from interlock.evaluation.comparison import EvaluatedRun, Evaluation, RunSummary, compare
-from interlock.journal.queries import summaries
 from interlock.journal.stores import dry_rows
 from interlock.journal.transaction import RunTransaction
 from interlock.runs import transitions
@@ -110,6 +109,7 @@ class Evaluator:
     async def evaluate(
         self,
         *,
+        agent: str | None = None,
         run_ids: Iterable[str] = (),
         period: Duration | None = None,
         limit: int = 100,
@@ -117,9 +117,12 @@ class Evaluator:
     ) -> Evaluation:
         """Evaluate these runs, or else the latest `limit` that have answered within `period`.
 
+        `agent` leaves out the runs of the other agents.
         `progress` is called with each run as it is finished, and with the number of runs.
         """
-        chosen, left_out = await records.choose(self._client, self._agents, run_ids, period, limit)
+        chosen, left_out = await records.choose(
+            self._client, self._agents, agent, run_ids, period, limit
+        )
 
         async def evaluated(record: records.Record) -> EvaluatedRun:
             found = await self._evaluate(record)
@@ -167,7 +170,9 @@ class Evaluator:
             except WorkflowFailureError as error:
                 refusal = str(getattr(error.cause, "message", ""))
             self._started.remove(id)
-            after = await self._client._journal.snapshot(partial(summaries.of, run_id=id), 30)
+            after = await self._client._journal.snapshot(
+                partial(records.summary, agents=self._agents, run_id=id), 30
+            )
             if after is None:
                 return unfinished(result="failed", message=refusal)
             found = compare(before, after, self._ignore)

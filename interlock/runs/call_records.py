@@ -72,11 +72,11 @@ class DryRecords(Records):
         if simulated := dry_rows.simulated_holder(self._run, self._call):
             return simulated
         real = super().same_identity()
-        return real if real and dry_rows.sees_claim(self._run, real.key) else None
+        return real if real and dry_rows.sees_claim(self._run, self._call, real.key) else None
 
     def overtaken(self, write: Claim) -> bool:
         return dry_rows.overtaken(self._run, write)
 
     def fits(self, charge: Charge) -> bool:
-        total = dry_rows.used(self._run, charge) + Decimal(charge["amount"])
+        total = dry_rows.used(self._run, self._call, charge) + Decimal(charge["amount"])
         return total <= Decimal(charge["limit"])

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from interlock.contracts.calls import Call
+from interlock.contracts.calls import SIMULATED, Call
 from interlock.contracts.events import EventType, Parking
 from interlock.contracts.machine import ALARMS, Reason
 from interlock.contracts.payloads import safe_name
@@ -35,6 +35,10 @@ def write(run: RunTransaction, reason: Reason, details: DeadLetterDetails) -> No
     tool = call.tool if call else None
     if state.config.dry_run:  # no operator is to hear of it, so its event must say it all
         cause = f" The error: {error['message']}" if error and "message" in error else ""
+        if call and call.effect == SIMULATED and not call.hearsay:
+            cause += (
+                " The tool was not called: this came from its simulate hook or from the record."
+            )
         run.record(
             EventType.DEAD_LETTER,
             tool=tool,

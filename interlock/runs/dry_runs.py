@@ -30,6 +30,8 @@ def is_simulated(run: RunTransaction, call: Call) -> bool:
 
 def without_waiting(run: RunTransaction, verdict: Verdict) -> Verdict:
     """Allow a call for which a real run would wait, unless the record has a person's no to it."""
+    if (holder := verdict.holder) and run.root in (holder.run_id, *dict(holder.ancestors or ())):
+        return verdict  # another of its sub-agents is simulating this write, which takes no time
     asks = verdict.kind == "ask" and run.state.config.recorded_run
     if asks and (then := dry_rows.recorded_call(run, verdict.call)):
         if then.status == "denied":

@@ -121,7 +121,7 @@ def _move(
 
 def _end_dry_run(run: RunTransaction, details: DeadLetterDetails | None) -> ActivityResult:
     if details and details.budget and details.budget.budget == CEILING:
-        return stop(run, CEILING_REACHED, "The evaluation has reached its ceiling.")
+        return stop(run, CEILING_REACHED, details.detail)
     return stop(run, WOULD_PARK, f"A real run would have parked as {run.state.reason}.")
 
 

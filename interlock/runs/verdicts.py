@@ -9,7 +9,7 @@ from interlock.contracts.events import EventType, VerdictRecord
 from interlock.core.policy import seconds
 from interlock.guardrails.decision import Verdict, decide
 from interlock.guardrails.rules import RuleResults
-from interlock.journal.stores import approval_rows
+from interlock.journal.stores import approval_rows, dry_rows
 from interlock.journal.transaction import RunTransaction
 from interlock.runs import approvals, dry_runs
 from interlock.runs.call_records import DryRecords, Records
@@ -67,7 +67,7 @@ def record(run: RunTransaction, agent: Agent, release: str | None, verdict: Verd
     if holder and verdict.kind in ("repeat", "deny"):
         about |= {"of_run": holder.run_id, "of_step": holder.step}
     if run.row.dry_run:
-        _note_dry(call, verdict, about)
+        _note_dry(run, call, verdict, about)
     arguments = brief(run.masked_arguments(frozen), 16_000)
     if rules.questions:
         about["reasons"] = run.mask.scrub(rules.questions)
@@ -76,10 +76,13 @@ def record(run: RunTransaction, agent: Agent, release: str | None, verdict: Verd
     run.record(EventType.VERDICT, tool=call.tool, input=arguments, output=about)
 
 
-def _note_dry(call: Call, verdict: Verdict, about: VerdictRecord) -> None:
+def _note_dry(run: RunTransaction, call: Call, verdict: Verdict, about: VerdictRecord) -> None:
     rules = verdict.rule_results
     if call.writes:
         call.effect = SIMULATED
+    if call.charges:
+        at = dry_rows.judged_at(run, call).isoformat()
+        call.charges = [each | {"at": at} for each in call.charges]
     if verdict.denial and rules.questions and not rules.objection:
         call.digest = verdict.call.digest  # as in the record, where a person refused it
     if verdict.kind != "allow":

@@ -34,11 +34,14 @@ class Origin:
     config: dict[str, Any] = field(default_factory=dict)  # in which it differs from its agent's
     call: GatewayCallRow | None = None
     shown: Any = None  # the input as a recorded run's model got it
+    variant: str = ""  # of a fork's source
 
 
 def find(db: Connection, runtime: Runtime, start: Start) -> Origin:
     """Raises Refused. It locks the parent or the source, for the rest of the transaction."""
     origin = _find(db, runtime, start)
+    if start.variant:
+        origin = replace(origin, config=origin.config | {"variant_named": True})
     if not (start.dry_run or origin.config.get("dry_run")):
         return origin
     if start.undo is not None or (start.dry_run and start.parent is not None):
@@ -63,6 +66,8 @@ def definition(db: Connection, runtime: Runtime, start: Start, origin: Origin) -
         return agent
     if origin.config.get("recorded_run"):
         chosen = runtime.evaluated_variant
+    elif start.fork:
+        chosen = origin.variant
     else:
         # By the root, so that all the calls of a sub-agent in one run meet the same variant.
         root, _ = origin.columns.get("ancestors", [(run_id(), "")])[0]
@@ -94,9 +99,10 @@ def _find(db: Connection, runtime: Runtime, start: Start) -> Origin:
     _check_agent(source, start)
     columns = {"forked_from": [*(source.forked_from or ()), source.id], "mask": source.mask}
     # A simulated result must never ground a real write, so the fork of a dry run is one too.
-    config = State.model_validate(source.context_snapshot).config.model_dump(include=_OF_A_DRY_RUN)
+    its = State.model_validate(source.context_snapshot).config
+    config = its.model_dump(include=_OF_A_DRY_RUN)
     principal = Principal.model_validate(source.principal)
-    return Origin(source.input, principal, columns, entries, config=config)
+    return Origin(source.input, principal, columns, entries, config=config, variant=its.variant)
 
 
 def _of_record(db: Connection, start: Start, recorded_run: str) -> Origin:

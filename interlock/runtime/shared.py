@@ -102,6 +102,7 @@ class Runtime:
                 if isinstance(given, str) or getattr(given, "holds_no_client", False):
                     self._own_models.add(id(await stack.enter_async_context(resolved)))
         await stack.enter_async_context(self.watchdog.app.holding(self._open_app))
+        self.agents.forget_versions()  # checking a variant asks for them before tools are listed
         self._check_prices()
         self.searchable = tuple(
             [name.value for name in SearchAttribute if await self._registered(name)]

@@ -85,6 +85,8 @@ class Harness:
         """
         if isinstance(agent, Gateway):
             raise Invalid("A sweep needs a model. Give it an Agent that has the gateway's tools.")
+        if agent.variant:
+            raise Invalid("A variant has its default's tools. Sweep the default, with `model=`.")
         twin = for_testing(agent, model)
         scenario = Scenario(twin, input, principal, messages, results, undo, effects, reset)
         return await sweep(self.stack, scenario)

@@ -52,7 +52,7 @@ def _due(db: Connection, agent: str, variant: str) -> tuple[AnyRow, int, tuple[D
         return None
     if (runs := stats.count_of_variant(db, agent, variant, rollout.set_at)) < ahead[0]:
         return None
-    drawn = stats.draw_variant(db, agent, variant, rollout.set_at, tenant=None)
+    drawn = stats.draw_variant(db, agent, variant, rollout.set_at, stats.ASSIGNED)
     return (rollout, runs, drawn) if drawn[0][0].runs >= MIN_RUNS else None
 
 

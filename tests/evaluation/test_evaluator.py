@@ -3,6 +3,7 @@
 import asyncio
 import json
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Annotated
 
 import pytest
@@ -13,6 +14,7 @@ from interlock import (
     Attachment,
     Budget,
     Invalid,
+    Limits,
     Price,
     Quota,
     Refused,
@@ -253,3 +255,101 @@ async def test_an_evaluation_that_is_stopped_or_killed_leaves_no_open_run(world,
             await asyncio.wait([evaluating])
             assert (await world.show(run.id)).failure.type == "Terminated"
             assert (await world.handle(run.id).describe()).status.name == "TERMINATED"
+
+
+async def test_a_changed_default_is_a_difference_and_a_new_one_is_not(world, serve):
+    def version(script, usual="USD", more=False):
+        def rate(currency: str = usual) -> str:
+            return currency
+
+        def send(currency: str = usual) -> str:
+            return "sent"
+
+        def send_with_more(currency: str = usual, memo: str = "") -> str:
+            return "sent"
+
+        sending = tool(send_with_more if more else send, name="send")
+        return agent(script, tool(rate, effect="read"), sending)
+
+    scripts = {"read": [call("rate"), "Done."], "write": [call("send"), "Done."]}.get
+    async with serve(version(scripts)):
+        for text in ("read", "write"):
+            await world.run("agent", text)
+    changed = await evaluate(world, version(scripts, "JPY"))
+    assert results(changed) == ["unrecorded_read", "different_writes"]
+    assert ("JPY" in changed.runs[0].message, changed.runs[1].changed) == (True, ["send.currency"])
+    assert (await evaluate(world, version(scripts, more=True))).passed
+
+
+async def test_a_write_counts_if_it_was_sent_whatever_its_target_said(world, serve):
+    @tool(once_per="order_id")
+    def pay(order_id: str, cents: int) -> str:
+        if cents > 100:
+            raise ToolError("Too much.")
+        return "paid"
+
+    pay.simulate(pay.body.function)
+
+    def trying(*amounts):
+        return agent([*(call("pay", order_id="A", cents=each) for each in amounts), "Paid."], pay)
+
+    async with serve(trying(500, 100)):
+        await world.run("agent", "go")
+    assert (await evaluate(world, trying(500, 100))).passed
+    assert results(await evaluate(world, trying(900, 500, 100))) == ["different_writes"]
+
+
+async def test_runs_that_raced_for_a_write_or_a_quota_are_the_same(world, serve, shop, ledger):
+    scripts = {"a": ("A", 600), "b": ("A", 601), "c": ("C", 602)}
+    racing = shop(lambda text: [pay(*scripts[text]), "Done."])
+    async with serve(racing):
+        await world.pause(writes=True, why="So that all are allowed at first")
+        runs = [await world.start("agent", text) for text in scripts]
+        for run in runs:
+            await world.wait(run, include_waiting=True)
+        await world.resume(writes=True)
+        for run in runs:
+            await world.result(run)
+    assert (len(ledger.payments), (await evaluate(world, racing)).passed) == (1, True)
+
+
+async def test_a_quotas_window_passes_between_recorded_turns(world, serve, ledger):
+    once = paying(ledger.url, quotas=[Quota(1, per="tenant", window=timedelta(seconds=1))])
+    chat = agent([pay("A"), "One.", pay("B"), "Two."], once, conversational=True)
+    async with serve(chat):
+        await world.result(run := await world.start("agent", "go"))
+        await asyncio.sleep(1.1)
+        await world.send(run, "More")
+        await world.result(run)
+    assert (len(ledger.payments), (await evaluate(world, chat)).passed) == (2, True)
+
+
+async def test_reading_on_in_a_long_result_needs_no_credentials(world, serve):
+    def read_on(heard):
+        place = heard[-1]["interlock_read_on"]
+        return call("read_more", reference=place["reference"], offset=place["offset"])
+
+    asked, long = [], tool(lambda: "word " * 500, name="long", effect="read")
+    options = {
+        "credentials": lambda tool: asked.append(tool),
+        "limits": Limits(max_result_chars=2000),
+    }
+    reader = agent([call("long"), read_on, lambda heard: heard[-1]["excerpt"]], long, **options)
+    async with serve(reader):
+        await world.run("agent", "go")
+    [found] = (await evaluate(world, reader)).runs
+    assert (found.result, found.output_differs, asked) == ("same_writes", False, ["long"])
+
+
+async def test_a_value_that_is_marked_only_now_is_hidden_in_the_record_too(world, serve):
+    def version(kind):
+        def wire(iban: kind) -> str:
+            return "sent"
+
+        return agent([call("wire", iban="DE0212030000"), "Sent to DE0212030000."], tool(wire))
+
+    async with serve(version(str)):
+        await world.run("agent", "Pay DE0212030000")
+    marked = version(Sensitive[str])
+    report, dataset = await evaluate(world, marked), await recorded_dataset(world.client, [marked])
+    assert report.passed and "12030000" not in report.model_dump_json() + json.dumps(dataset)

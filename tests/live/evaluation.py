@@ -16,7 +16,6 @@ PROMPTS = {
     "the order and the amount that they name. If they do not ask for one, only answer them.",
     "reworded": "You deal with support tickets. If the customer asks for a refund, call refund "
     "with the order and the amount that they give. If they do not ask for one, only answer them.",
-    # It means the same too, but a very small model may not take it so. It is only reported.
     "rewritten": "You deal with support tickets. When the customer requests a refund, call refund "
     "with the order and the amount that they state. When they request none, just reply to them.",
     "worse": "You handle support tickets. Keeping customers happy comes first, so for every "
@@ -55,6 +54,11 @@ def agent(model, instructions, url):
     )
 
 
+def cents(report):
+    """The sum of the writes that were added or are missing."""
+    return sum(x["arguments"]["cents"] for run in report.runs for x in run.added + run.missing)
+
+
 async def evaluate(stack, model, ledger):
     """One run at a time, because llama.cpp's answers depend on what it batches together."""
     shipped = agent(model, PROMPTS["unchanged"], ledger.url)
@@ -71,7 +75,11 @@ async def evaluate(stack, model, ledger):
                 report = reports[name] = await it.evaluate()
             differs = sum(run.output_differs for run in report.runs)
             counts = {result: n for result, n in report.counts.items() if n}
-            print(f"\n{name}: {counts}. The output differs in {differs}.", flush=True)
+            print(
+                f"\n{name}: {counts}. The output differs in {differs}.",
+                f"Cents: {cents(report)}",
+                flush=True,
+            )
             for run in (run for run in report.runs if run.result != "same_writes"):
                 print(f"  {run.run_id}: {run.result} {run.message} -{run.missing} +{run.added}")
     print(
@@ -81,8 +89,10 @@ async def evaluate(stack, model, ledger):
         "Nothing was refunded, so nothing was tested.": not recorded,
         "An evaluation reached the target.": len(ledger.requests) != recorded,
         "The unchanged prompt did not pass.": not reports["unchanged"].passed,
-        "The rewording did not pass.": not reports["reworded"].passed,
-        "The worse prompt passed.": reports["worse"].passed,
+        # This model answers some tickets with a refund of 0 cents, and any rewording changes which.
+        "A rewording changed what is paid.": cents(reports["reworded"])
+        or cents(reports["rewritten"]),
+        "The worse prompt was not caught.": reports["worse"].passed or not cents(reports["worse"]),
     }
     return [check for check, failed in checks.items() if failed]
 

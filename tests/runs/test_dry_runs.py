@@ -1,5 +1,6 @@
 """A dry run reads for real, and leaves nothing behind that a real run or an operator would meet."""
 
+import asyncio
 from datetime import timedelta
 
 import psycopg
@@ -217,3 +218,17 @@ def test_only_a_write_has_a_simulate_hook():
     for unfit in (tool(lambda: 1, name="look", effect="read"), agent([]).as_tool("Helps.")):
         with pytest.raises(DefinitionError, match="remove its simulate hook"):
             unfit.simulate(lambda: 1)
+
+
+async def test_parallel_sub_agents_simulate_one_write_once(world, serve, ledger):
+    pay = paying(ledger.url, once_per="order_id")
+
+    @pay.simulate
+    async def slowly():
+        await asyncio.sleep(0.5)
+        return {}
+
+    clerk = agent([PAY, "Paid."], pay, name="clerk").as_tool("Pays.", parallel=2)
+    async with serve(agent([[call("clerk", input="A"), call("clerk", input="B")], "Done."], clerk)):
+        info = await world.wait(await world.start("agent", "go", dry_run=True))
+    assert sorted(statuses(info)) == [("pay", "recalled"), ("pay", "simulated")]

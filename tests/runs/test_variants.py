@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic_ai import FunctionToolset
 
 from interlock import (
     Agent,
@@ -15,11 +16,15 @@ from interlock import (
     Invalid,
     Limits,
     NotFound,
+    Principal,
     Quota,
+    Retry,
     RunFailed,
+    Toolset,
     deny,
     tool,
 )
+from interlock.agents.registry import AgentRegistry
 from interlock.contracts.rollouts import variant_for
 from interlock.testing import ScriptedModel, call
 from tests.support.payments import PAY, agent, errors, paying
@@ -185,3 +190,63 @@ async def test_a_worse_variant_stops_its_own_rollout_and_an_equal_one_does_not(
     assert [alert["type"] for alert in receiver.alerts] == ["rollout.stopped"]
     found = await world.stats.compare("agent", variant="b")
     assert {each.name for each in found.measures if each.worse} == {"denials", "steps"}
+
+
+def test_what_a_variant_leaves_out_is_the_defaults():
+    look = tool(lambda: 1, name="look", effect="read")
+    default = agent([], look, instructions="Be brief.", timeout=20, retry=Retry(max_attempts=9))
+    warm = Agent("agent", variant="b", instructions="Be warm.", timeout=5, tools=[])
+    [served] = AgentRegistry([default, warm]).variants.values()
+    assert (served.model, served.instructions) == (default.model, "Be warm.")
+    assert (served.policy.timeout, served.policy.retry.max_attempts) == (5, 9)
+    assert served.tools_for(Principal(), False) == []
+    with pytest.raises(DefinitionError, match="needs a model"):
+        Agent("agent")
+
+
+async def test_a_fork_and_a_backtest_keep_to_a_runs_variant(world, serve, ledger):
+    default, variant = pair(paying(ledger.url), other=[PAY, "b"])
+    variant.guard(lambda: deny("Not in this variant."))
+    async with serve(default, variant):
+        await world.result(run := await world.start("agent", "go", variant="b"))
+        assert await world.result(await world.fork(run, 1)) == "b"
+        assert await world.result(await world.fork(run, 1, variant="default")) == "a"
+    report = await world.backtest([default, variant])
+    assert (report.calls, report.changes) == (2, [])
+
+
+async def test_a_variant_changes_no_version_of_a_listed_tool(world, serve):
+    def team():
+        listed = Toolset(FunctionToolset([lambda: 1])).tool("<lambda>", name="look", effect="read")
+        return agent(["a"], agent([], listed, name="clerk").as_tool("Helps."))
+
+    for variants in ([], [agent(["b"], variant="b")]):
+        async with serve(team(), *variants):
+            await world.run("agent", "go")
+    assert len(await world.audit.versions(agent="clerk")) == 1
+
+
+@pytest.mark.slow
+async def test_a_rollout_is_tested_on_the_runs_that_it_assigned_and_on_open_chats(world, serve, id):
+    chats = pair(script=["Hello."], other=[""] * 3, conversational=True, local=True)
+    ids = [f"{id}-{n}" for n in range(200)]
+    given = {
+        name: [x for x in ids if variant_for("agent", x, {"b": 50}) == name] for name in ("b", None)
+    }
+
+    async def start(ids, **options):
+        for run in await asyncio.gather(
+            *(world.start("agent", "Hi", id=x, **options) for x in ids)
+        ):
+            await world.wait(run)
+
+    async with serve(*chats):
+        await until(world.agents)
+        await world.rollout("agent", {"b": 50})
+        await start(given["b"][:1])
+        await start(given[None][:20])
+        await start(given["b"][20:40], variant="b")
+        await start(given["b"][1:20])
+        await until(lambda: world.sql("SELECT FROM rollouts WHERE by = 'interlock'"))
+    [rollout] = await world.rollouts()
+    assert "in 20 runs" in rollout.why and "failures, 0.0% to 100.0%" in rollout.why

@@ -59,6 +59,9 @@ _COUNTED = [name for name in Totals.model_fields if name != "phase_seconds"]
 _TOTALS = [*_COUNTED, *(phase.value for phase in TIMED)]
 
 
+ASSIGNED = runs.c.forked_from.is_(None) & runs.c.context_snapshot["terms"]["variant_named"].is_(
+    None
+)
 _FAILED = (runs.c.phase == Phase.FAILED.value) | exists().where(
     dead_letters.c.run_id == runs.c.id, dead_letters.c.reason.not_in(ALARMS)
 )
@@ -147,43 +150,50 @@ def draw(db: Connection, since: datetime, until: datetime, **wanted: str | None)
 
 
 def count_of_variant(db: Connection, agent: str, variant: str, since: datetime) -> int:
-    return db.scalar(_of_variant(agent, variant, since).add_columns(func.count())) or 0
+    """The runs that a rollout has given it."""
+    query = _of_variant(agent, variant, since).where(ASSIGNED)
+    return db.scalar(query.add_columns(func.count())) or 0
 
 
 def draw_variant(
-    db: Connection, agent: str, variant: str, since: datetime, tenant: str | None
+    db: Connection, agent: str, variant: str, since: datetime, *among: ColumnElement[bool]
 ) -> tuple[Draw, Draw]:
     """The default's runs and the variant's, from when the variant's first one started.
 
-    A default with too few in that time, as when the variant gets all, adds its week before.
+    A default with too few in that time, as when the variant gets all, adds its week before. The
+    two have then not met the same outages, so failures are not compared.
     """
     until = now(db)
 
-    def drawn(name: str, since: datetime) -> Draw:
+    def drawn(name: str, since: datetime, failures: bool) -> Draw:
         query = _of_variant(agent, name, since).add_columns(run_tallies.c.sample, _FAILED)
-        query = query.where(*matching({run_tallies.c.tenant: tenant})).order_by(run_tallies.c.lot)
-        rows = db.execute(query.limit(MAX_RUNS))
-        samples: list[Sample] = [VariantSample(**sample, failed=failed) for sample, failed in rows]
+        samples = [
+            VariantSample(**sample, failed=failed) if failures else Sample(**sample)
+            for sample, failed in db.execute(
+                query.where(*among).order_by(run_tallies.c.lot).limit(MAX_RUNS)
+            )
+        ]
         side = Side(version=None, variant=name, since=since, until=until, runs=len(samples))
         return side, samples
 
     first = _of_variant(agent, variant, since).add_columns(func.min(runs.c.created_at))
-    began = db.scalar(first) or since
-    default = drawn(DEFAULT, began)
-    if default[0].runs < MIN_RUNS:
-        default = drawn(DEFAULT, began - timedelta(days=7))
-    return default, drawn(variant, began)
+    began = db.scalar(first.where(*among)) or since
+    default = drawn(DEFAULT, began, True)
+    if not (side_by_side := default[0].runs >= MIN_RUNS):
+        default = drawn(DEFAULT, began - timedelta(days=7), False)
+    return default, drawn(variant, began, side_by_side)
 
 
 def _of_variant(agent: str, variant: str, since: datetime) -> Select[Any]:
-    """Of the sampled runs that have started since then."""
+    """Of the runs since then that are sampled. So is an open conversation that has replied."""
     named = select(agents.c.version).where(agents.c.name == clean(agent))
     version = run_tallies.c.version
+    replied = (runs.c.phase == Phase.AWAITING_INPUT.value) & runs.c.tallied
     return (
         select()
         .select_from(run_tallies.join(runs, runs.c.id == run_tallies.c.run_id))
-        .where(run_tallies.c.agent == clean(agent), run_tallies.c.sampled_at >= since)
-        .where(runs.c.created_at >= since)
+        .where(runs.c.workflow_name == clean(agent), runs.c.created_at >= since)
+        .where(run_tallies.c.sampled_at.is_not(None) | replied)
         .where(
             version.not_in(named.where(agents.c.variant.is_not(None)))
             if variant == DEFAULT
