@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from decimal import Decimal, InvalidOperation
 from itertools import count
@@ -194,3 +194,7 @@ def problems(error: Failed) -> list[dict[str, str]]:
 
 def in_words(fields: list[dict[str, str]]) -> str:
     return "; ".join(f"{f['field']}: {f['problem']}".removeprefix(": ") for f in fields)
+
+
+def with_problems(message: str, fields: Iterable[Mapping[str, str]]) -> str:
+    return message + "".join(f" {each['field']}: {each['problem']}." for each in fields)

@@ -94,11 +94,8 @@ def _tools(agent: Agent, given: Customization) -> frozenset[str] | None:
     names = {each if isinstance(each, str) else each.name for each in given.tools}
     if unknown := names - agent.tools.keys():
         raise ValueError(f"`{min(unknown)}` is not one of the agent's tools")
-    return frozenset(
-        {*names, READ_TOOL}.intersection(
-            agent.tools if (own := agent.choice.tools) is None else own
-        )
-    )
+    offered = agent.tools if agent.choice.tools is None else agent.choice.tools
+    return frozenset({*names, READ_TOOL}.intersection(offered))
 
 
 def _servers(agent: Agent, given: Customization) -> Mapping[Any, Any]:

@@ -22,10 +22,8 @@ class AgentRegistry(Mapping[str, Agent]):
             if not isinstance(agent, Agent):
                 raise DefinitionError(f"InterlockPlugin takes a list of agents, not {agent!r}.")
             if agent.variant:
-                if (
-                    declared.setdefault((agent.name, agent.variant), agent).origin
-                    is not agent.origin
-                ):
+                first = declared.setdefault((agent.name, agent.variant), agent)
+                if first.origin is not agent.origin:
                     raise DefinitionError(
                         f"Agent `{agent.name}` has two variants `{agent.variant}`. Rename one."
                     )

@@ -66,7 +66,7 @@ async def read(temporal: Temporal, run_id: str, listed: Iterable[str]) -> Anchor
 
 
 async def _read(temporal: Temporal, run_id: str, execution: str, anchored: Anchors) -> set[str]:
-    """Add one history to the testimony, and return the executions that it came from."""
+    """Add one history's anchors to `anchored`, and return the executions that it came from."""
     handle = temporal.get_workflow_handle(run_id, run_id=execution)
     earlier, argument, admitted = set[str](), list[Payload](), False
     async for event in handle.fetch_history_events(rpc_timeout=RPC_TIMEOUT):

@@ -10,6 +10,7 @@ from interlock.cli import output
 from interlock.cli.given import File, read_text
 from interlock.cli.shared import Json, PrincipalId, Scopes, Tenant, with_client
 from interlock.errors import InterlockError
+from interlock.text import with_problems
 
 if TYPE_CHECKING:
     from interlock.client import Client
@@ -57,8 +58,8 @@ def call(
     if as_json:
         output.print_json(answer)
     elif answer.feedback:
-        fields = "".join(f" {x['field']}: {x['problem']}." for x in answer.feedback.fields)
-        output.say(f"{answer.status} ({answer.feedback.error}): {answer.feedback.message}{fields}")
+        why = with_problems(answer.feedback.message, answer.feedback.fields)
+        output.say(f"{answer.status} ({answer.feedback.error}): {why}")
     else:
         output.say(f"done: {answer.text}")
     if answer.run_id and not as_json:

@@ -16,6 +16,7 @@ from interlock.contracts.events import (
     OperatorAction,
     VerdictRecord,
 )
+from interlock.text import with_problems
 
 if TYPE_CHECKING:
     from interlock.client import Event
@@ -189,8 +190,7 @@ def _action(action: str, tool: str, about: Any) -> str:
 def _verdict(tool: str, got: VerdictRecord) -> Told:
     match got["verdict"]:
         case "deny":
-            fields = "".join(f" {each['field']}: {each['problem']}." for each in got["fields"])
-            why = _short(got["message"] + fields)
+            why = _short(with_problems(got["message"], got["fields"]))
             why += f" See run {one_line(got['of_run'])}." if "of_run" in got else ""
             return "guardrail", f"denies {tool} ({got['rule'] or got['error']}): {why}", "red"
         case "repeat":

@@ -27,7 +27,7 @@ from interlock.journal.queries import recorded, views
 from interlock.journal.queries.recorded import Judged
 from interlock.journal.queries.views import Backtest, Change
 from interlock.journal.transaction import RunTransaction
-from interlock.text import brief, clean
+from interlock.text import brief, clean, with_problems
 
 _SEVERITY = ("allow", "ask", "deny", "error")
 _BUILT_IN = (REPEAT, FORK, NEAR, GAP)
@@ -133,9 +133,9 @@ def _now(rule_results: RuleResults) -> dict[str, Any]:
         said.append({"verdict": "error", "rule": rule_results.rule, "message": why.strip()})
     elif objection:
         words = objection.words()
-        fields = "".join(f" {each['field']}: {each['problem']}." for each in words["fields"])
+        message = with_problems(words["message"], words["fields"])
         rule = rule_results.rule or objection.code
-        said.append({"verdict": "deny", "rule": rule, "message": words["message"] + fields})
+        said.append({"verdict": "deny", "rule": rule, "message": message})
     said += [{"verdict": "ask", **question} for question in rule_results.questions]
     said += [each | {"shadow": True} for each in rule_results.shadow if each["verdict"] != "hold"]
     return max(said, key=lambda each: _SEVERITY.index(each["verdict"]))

@@ -16,7 +16,7 @@ from interlock.contracts.attachments import Attachment, excess, gathering
 from interlock.contracts.payloads import MAX_JSON_BYTES, Principal
 from interlock.core.policy import Duration, is_amount
 from interlock.errors import Invalid, Refused
-from interlock.text import bounded, dumps, in_words, is_json, problems, serialise
+from interlock.text import bounded, clean, clip, dumps, in_words, is_json, problems, serialise
 from interlock.values.classes import Classes
 from interlock.values.display import printed
 from interlock.values.exact import flatten
@@ -27,6 +27,7 @@ _MAX_BYTES = 4 * MAX_JSON_BYTES
 # In Base64 and beside the JSON, it stays within the 2 MB of a Temporal payload.
 _MAX_EXACT_BYTES = 750_000
 _LONGEST = timedelta(days=365_000)
+_MAX_WHY = 2000
 
 
 def who(by: str | None, otherwise: str | None = None) -> str:
@@ -36,6 +37,11 @@ def who(by: str | None, otherwise: str | None = None) -> str:
         if otherwise:
             return otherwise
         raise Refused("Say who you are, with --by.") from None
+
+
+def reason(why: str) -> str:
+    """An operator's reason, as it is stored."""
+    return clip(clean(why), _MAX_WHY)
 
 
 def as_principal(given: Who) -> Principal:

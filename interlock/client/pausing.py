@@ -4,6 +4,7 @@ import asyncio
 import time
 from functools import partial
 
+from interlock.client.given import reason
 from interlock.contracts.pauses import Pause, Paused, Resumed, Scope, WriteInFlight
 from interlock.core.policy import is_amount
 from interlock.errors import Invalid, NotFound
@@ -11,9 +12,8 @@ from interlock.journal.database import Journal
 from interlock.journal.queries import writes
 from interlock.journal.stores import pause_rows, registry
 from interlock.journal.tables import Connection
-from interlock.text import clean, clip
+from interlock.text import clean
 
-_MAX_WHY = 2000
 _OLDER_WORKER = (
     "A worker of Interlock 0.1.0 is still polling, and cannot obey a pause. The journal refuses "
     "its paused calls, which it logs as an outage and keeps retrying. Upgrade or stop it."
@@ -28,7 +28,7 @@ async def pause(journal: Journal, scope: Scope, by: str, why: str, wait: float) 
         )
 
     def add(db: Connection) -> tuple[Pause, list[WriteInFlight]]:
-        added = pause_rows.add(db, scope, clean(by), clip(clean(why), _MAX_WHY))
+        added = pause_rows.add(db, scope, clean(by), reason(why))
         return added, pause_rows.in_flight(db, added.id)
 
     # No attempt of any run can begin until this has committed, so it does no more than it must.
@@ -52,7 +52,7 @@ async def resume(journal: Journal, scope: Scope, by: str, why: str, per_second: 
         raise Invalid("The number of runs to resume per second must be at least 0.001.")
 
     def lift(db: Connection) -> Resumed:
-        lifted = pause_rows.lift(db, scope, clean(by), clip(clean(why), _MAX_WHY), per_second)
+        lifted = pause_rows.lift(db, scope, clean(by), reason(why), per_second)
         others = pause_rows.in_force(db)
         if lifted:
             return Resumed(pause=lifted, still_in_force=others)

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 
+from interlock.client.given import reason
 from interlock.contracts.rollouts import DEFAULT, Rollout
 from interlock.core.policy import is_amount
 from interlock.errors import Invalid, NotFound
 from interlock.journal.database import Journal
 from interlock.journal.stores import registry, rollout_rows
 from interlock.journal.tables import Connection
-from interlock.text import clean, clip
-
-_MAX_WHY = 2000
+from interlock.text import clean
 
 
 async def set_shares(
@@ -38,7 +37,7 @@ async def set_shares(
             shares=kept,
             auto_stop=stops,
             by=clean(by),
-            why=clip(clean(why), _MAX_WHY),
+            why=reason(why),
         )
 
     return await journal.transact(change)

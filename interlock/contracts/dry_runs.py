@@ -11,6 +11,7 @@ NOT_SENT = dumps(
     }
 )
 SIMULATION = "simulation"  # the dependency of an attempt that reaches no target
+EVALUATION_STOPPED = ("Terminated", "The evaluation was stopped.")  # how its open runs end
 CEILING = "ceiling"  # the budget that all the runs of one evaluation share
 
 # The types of its failures.

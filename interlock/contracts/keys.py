@@ -17,13 +17,7 @@ from pydantic_core import to_jsonable_python
 from interlock.contracts.folding import fold
 from interlock.contracts.payloads import Principal, Start
 
-EMPTIES = (
-    list,
-    dict,
-    set,
-    tuple,
-    frozenset,
-)  # default factories whose value is known
+EMPTIES = (list, dict, set, tuple, frozenset)  # default factories whose value is known
 
 
 class Filled(dict[str, Any]):

@@ -14,9 +14,7 @@ class Rollout(BaseModel):
     """The shares of an agent's variants, and who set them."""
 
     agent: str
-    shares: dict[
-        str, float
-    ]  # the percentage of new runs for each variant. The default gets the rest
+    shares: dict[str, float]  # each variant's percentage of new runs. The default gets the rest
     auto_stop: bool  # whether a variant that is found worse than the default is set to 0
     by: str
     why: str

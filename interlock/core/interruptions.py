@@ -45,7 +45,7 @@ class RetryActivity(Exception):
 
 
 def raise_if_retry(value: T | RetryActivity) -> T:
-    """A transaction returns its Later, since raising it would undo what it has recorded."""
+    """A transaction returns its RetryActivity, since raising it would undo what it has recorded."""
     if isinstance(value, RetryActivity):
         raise value
     return value

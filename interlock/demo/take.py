@@ -39,12 +39,12 @@ class Take:
         """Print what happens. Return True once `until` holds, or False if the run rests first."""
         resting = asyncio.create_task(self.client.wait(self.run_id))
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS) as retry_for:
+            async with asyncio.timeout(_PATIENCE_SECONDS) as timeout:
                 while not resting.done():
                     seen = len(self.events)
                     await self._catch_up()
                     if len(self.events) > seen:
-                        retry_for.reschedule(asyncio.get_running_loop().time() + _PATIENCE_SECONDS)
+                        timeout.reschedule(asyncio.get_running_loop().time() + _PATIENCE_SECONDS)
                     if until():
                         return True
                     self.worker.check()

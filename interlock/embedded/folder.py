@@ -95,9 +95,9 @@ class Folder:
 
 def _write(path: Path, text: str) -> None:
     """Write all or nothing, for the owner's eyes only."""
-    streamed = path.with_name(f"{path.name}.new")
-    streamed.touch(mode=0o600)
-    with streamed.open("w") as file:
+    draft = path.with_name(f"{path.name}.new")
+    draft.touch(mode=0o600)
+    with draft.open("w") as file:
         print(text, file=file, flush=True)
         os.fsync(file)
-    streamed.replace(path)
+    draft.replace(path)

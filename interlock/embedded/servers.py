@@ -157,14 +157,14 @@ class Postgres(Server):
 
     def _initialise(self) -> None:
         # Made aside and renamed, so that an interrupted first start leaves no half-made cluster.
-        streamed = self.folder.postgres.with_suffix(".new")
-        shutil.rmtree(streamed, ignore_errors=True)
-        streamed.mkdir(mode=0o700)
+        draft = self.folder.postgres.with_suffix(".new")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(mode=0o700)
         if os.geteuid() == 0:
-            os.chown(streamed, _NOBODY, _NOBODY)
+            os.chown(draft, _NOBODY, _NOBODY)
         self._run(
             "initdb",
-            f"--pgdata={streamed}",
+            f"--pgdata={draft}",
             "--username=interlock",
             f"--pwfile={self.folder.password}",
             "--auth=scram-sha-256",
@@ -173,10 +173,10 @@ class Postgres(Server):
         )
         self._run(
             "postgres",
-            *("--single", "-D", str(streamed), "--exit_on_error=on", "postgres"),
+            *("--single", "-D", str(draft), "--exit_on_error=on", "postgres"),
             stdin=b"CREATE DATABASE interlock\n",
         )
-        streamed.rename(self.folder.postgres)
+        draft.rename(self.folder.postgres)
 
     def _run(self, program: str, *arguments: str, stdin: bytes = b"") -> None:
         process = self._spawn([*self._program(program), *arguments], self.folder.path)

@@ -14,6 +14,7 @@ from temporalio.worker import Worker
 from interlock.agents.agent import Agent
 from interlock.client import Client
 from interlock.client.starting import begin
+from interlock.contracts.dry_runs import EVALUATION_STOPPED
 from interlock.contracts.machine import ENDED
 from interlock.contracts.payloads import Start
 from interlock.contracts.rollouts import DEFAULT
@@ -194,7 +195,7 @@ class Evaluator:
 
         def stop(run: RunTransaction) -> None:
             if run.state.phase not in ENDED:
-                transitions.stop(run, "Terminated", "The evaluation was stopped.")
+                transitions.stop(run, *EVALUATION_STOPPED)
 
         journal = self._client._journal
         with suppress(InterlockError):  # then a worker's sweeper will

@@ -16,14 +16,11 @@ from sqlalchemy import (
     Table,
     Text,
     and_,
-    any_,
     exists,
     func,
-    literal,
     or_,
     select,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
 
 from interlock.contracts import keys
 from interlock.contracts.events import EventType, OperatorAction
@@ -31,6 +28,7 @@ from interlock.contracts.machine import Failure, State
 from interlock.contracts.payloads import Principal
 from interlock.errors import Invalid, NoSuchRun, Refused
 from interlock.journal import kept_claims, run_rows, tables
+from interlock.journal.clauses import among
 from interlock.journal.queries.views import REQUESTER, TENANT, matching
 from interlock.journal.stores import attachment_rows, session_rows, undo_rows
 from interlock.journal.stores.tallies import run_tallies
@@ -47,7 +45,6 @@ from interlock.journal.tables import (
     uploads,
 )
 from interlock.journal.transaction import RunTransaction
-from interlock.text import clean
 
 _CONTENT = (
     *(tables.events, tables.transcript, tables.chunks, tables.messages, tables.calls),
@@ -110,10 +107,10 @@ def survey(db: Connection, subject: Subject) -> Erased:
     _check(db, ids, theirs)
 
     def count(table: Table, *where: Any) -> int:
-        return db.scalar(select(func.count()).where(_among(table.c.run_id, ids), *where)) or 0
+        return db.scalar(select(func.count()).where(among(table.c.run_id, ids), *where)) or 0
 
     said = select(func.count()).where(
-        _among(session_entries.c.session_id, theirs), session_entries.c.body.is_not(None)
+        among(session_entries.c.session_id, theirs), session_entries.c.body.is_not(None)
     )
     unused = select(func.count()).where(_uploaded_by(subject), ~_is_attached(ids))
     return Erased(
@@ -126,7 +123,7 @@ def survey(db: Connection, subject: Subject) -> Erased:
         dead_letters=count(dead_letters),
         sessions=len(theirs),
         charges=db.scalar(select(func.count()).where(_charged_to(subject))) or 0,
-        claims_kept=kept_claims.count(db, _among(effects.c.run_id, ids)),
+        claims_kept=kept_claims.count(db, among(effects.c.run_id, ids)),
     )
 
 
@@ -148,11 +145,11 @@ def finish(db: Connection, subject: Subject, due: Erased, action: OperatorAction
     _check(db, ids, theirs)
     _empty_sessions(db, ids, theirs)
     db.execute(tables.charges.delete().where(_charged_to(subject)))
-    kept_claims.reduce(db, _among(effects.c.run_id, ids))
+    kept_claims.reduce(db, among(effects.c.run_id, ids))
     _forget_failures(db, ids)
     db.execute(select(func.set_config("interlock.pruning", "on", True)))
     for table in _CONTENT:
-        db.execute(table.delete().where(_among(table.c.run_id, ids)))
+        db.execute(table.delete().where(among(table.c.run_id, ids)))
     unused = set(
         db.scalars(uploads.delete().where(_uploaded_by(subject)).returning(uploads.c.digest))
     )
@@ -160,8 +157,8 @@ def finish(db: Connection, subject: Subject, due: Erased, action: OperatorAction
     attachment_rows.remove_unused(db, tables.files.c.digest.in_(unused))
     # The id of a sub-agent's run is a digest of its task.
     gone = [row.id for row in found if not _stays(row)]
-    db.execute(run_tallies.delete().where(_among(run_tallies.c.run_id, gone)))
-    db.execute(runs.delete().where(_among(runs.c.id, gone)))
+    db.execute(run_tallies.delete().where(among(run_tallies.c.run_id, gone)))
+    db.execute(runs.delete().where(among(runs.c.id, gone)))
     for row in filter(_stays, found):
         _blank(db, row)
     _record(db, found, action)
@@ -183,7 +180,7 @@ def _select(db: Connection, subject: Subject, lock: bool = False) -> Sequence[An
     family = select(run_rows.with_descendants(chosen & runs.c.erased_at.is_(None)).c.id)
     ids = list(db.scalars(family.union(select(undos.c.id).where(undos.c.run_id.in_(family)))))
     query = select(*runs.c["id", "parent_id", "principal", "context_snapshot"])
-    query = query.where(_among(runs.c.id, ids)).order_by(runs.c.id.collate("C"))
+    query = query.where(among(runs.c.id, ids)).order_by(runs.c.id.collate("C"))
     return db.execute(query.with_for_update() if lock else query).all()
 
 
@@ -201,9 +198,9 @@ def _check_run(db: Connection, run_id: str, tenant: str | None) -> None:
 
 def _check(db: Connection, ids: list[str], theirs: list[str]) -> None:
     def runs_that(condition: ColumnElement[bool]) -> Any:
-        return select(runs.c.id).where(_among(runs.c.id, ids), condition).order_by(runs.c.id)
+        return select(runs.c.id).where(among(runs.c.id, ids), condition).order_by(runs.c.id)
 
-    starting = gateway_calls.c.arguments.is_not(None) & _among(gateway_calls.c.session_id, theirs)
+    starting = gateway_calls.c.arguments.is_not(None) & among(gateway_calls.c.session_id, theirs)
     open_ = runs_that(runs.c.ended_at.is_(None) | undo_rows.is_open_for(runs.c.id))
     doubted = runs_that(
         exists().where(effects.c.run_id == runs.c.id, effects.c.status != "applied")
@@ -230,13 +227,13 @@ def _sessions(db: Connection, subject: Subject) -> list[str]:
 def _empty_sessions(db: Connection, ids: list[str], theirs: list[str]) -> None:
     """A session stays with a gap, so that a person is asked before it makes a write again."""
     session_rows.note_pruned(db, ids)
-    entries, its_calls = session_entries.c, _among(gateway_calls.c.run_id, ids)
-    db.execute(session_entries.update().where(_among(entries.run_id, ids)).values(source=None))
-    said = _among(entries.session_id, theirs) & entries.message_id.is_not(None)
+    entries, its_calls = session_entries.c, among(gateway_calls.c.run_id, ids)
+    db.execute(session_entries.update().where(among(entries.run_id, ids)).values(source=None))
+    said = among(entries.session_id, theirs) & entries.message_id.is_not(None)
     unsaid = {"body": None, "digest": None, "message_id": _RANDOM, "token": func.gen_random_uuid()}
     db.execute(session_entries.update().where(said).values(unsaid))
     unknown = dict.fromkeys(["name", "mask", "principal", "tenant"])
-    db.execute(sessions.update().where(_among(sessions.c.id, theirs)).values(unknown))
+    db.execute(sessions.update().where(among(sessions.c.id, theirs)).values(unknown))
     # `told` stays: a caller who was told to ask again must come back to this session and its gap.
     nobody = {"principal": {}, "caller": _RANDOM, "digest": _RANDOM}
     db.execute(gateway_calls.update().where(its_calls).values(nobody))
@@ -294,9 +291,4 @@ def _uploaded_by(subject: Subject) -> ColumnElement[bool]:
 
 def _is_attached(ids: list[str]) -> ColumnElement[bool]:
     held = tables.attachments.c
-    return exists().where(held.digest == uploads.c.digest, _among(held.run_id, ids))
-
-
-def _among(column: ColumnElement[Any], ids: list[str]) -> ColumnElement[bool]:
-    """As one parameter, however many there are."""
-    return column == any_(literal(clean(ids), ARRAY(Text)))
+    return exists().where(held.digest == uploads.c.digest, among(held.run_id, ids))

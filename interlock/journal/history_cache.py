@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import and_, bindparam, func, select
+from sqlalchemy import bindparam, func, select
 
 from interlock.contracts import attachments, stored
 from interlock.contracts.calls import answer_body
 from interlock.contracts.transcript import Entry, Role, VerifiedResult
 from interlock.core.history import RunHistory
+from interlock.journal.clauses import same_call
 from interlock.journal.file_cache import FileCache
 from interlock.journal.stores import attachment_rows, session_rows
 from interlock.journal.tables import calls, runs, transcript
@@ -39,9 +40,7 @@ TAIL = (
     .outerjoin_from(
         transcript,
         calls,
-        and_(
-            *(calls.c[n] == transcript.c[n] for n in ("run_id", "step", "slot")), calls.c.verified
-        ),
+        same_call(calls, transcript) & calls.c.verified,
     )
     .where(transcript.c.run_id == bindparam("run"))
     .where(transcript.c.seq > bindparam("known"))

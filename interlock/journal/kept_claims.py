@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, and_, select
 
 from interlock.contracts import keys
+from interlock.journal.rows import root_of
 from interlock.journal.stores import registry
 from interlock.journal.tables import AnyRow, calls, charges, effects, runs
 
@@ -45,7 +46,7 @@ def reduce(db: Connection, theirs: ColumnElement[bool]) -> None:
 
 def _is_once_per(claim: AnyRow, plain_tools: set[str]) -> bool:
     """If that cannot be told, as of a tool that only 0.1.0 has served, the identity stays."""
-    original = claim.forked_from[0] if claim.forked_from else _root(claim)
+    original = claim.forked_from[0] if claim.forked_from else root_of(claim.run_id, claim.ancestors)
     in_run = (claim.near_identity or "").startswith(
         keys.near_in_family(original, claim.tool, claim.digest)
     )
@@ -61,13 +62,8 @@ def _kept(claim: AnyRow, once_per: bool) -> dict[str, Any]:
         "key": key,
         "identity": claim.identity if once_per else None,
         "near_identity": near if once_per else key,
-        "run_id": _root(claim),
+        "run_id": root_of(claim.run_id, claim.ancestors),
         "step": 0,
         "slot": 0,
         "undone_by": claim.undone_by and "erased",
     }
-
-
-def _root(claim: AnyRow) -> str:
-    root: str = claim.ancestors[0][0] if claim.ancestors else claim.run_id
-    return root

@@ -1,5 +1,6 @@
 """Typed rows. tables.py makes the tables of these from their fields."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -162,3 +163,9 @@ def copied(row: T, **changes: Any) -> T:
     twin = object.__new__(type(row))
     vars(twin).update(vars(row), **changes)
     return twin
+
+
+def root_of(run_id: str, ancestors: Sequence[Sequence[Any]] | None) -> str:
+    """The run that a sub-agent works for, or else this one."""
+    root: str = ancestors[0][0] if ancestors else run_id
+    return root

@@ -26,7 +26,7 @@ from interlock.contracts.transcript import Entry, Proposal, Role, VerifiedResult
 from interlock.core.attempts import Attempt
 from interlock.errors import TooNew
 from interlock.journal import run_rows
-from interlock.journal.rows import RunRow, copied
+from interlock.journal.rows import RunRow, copied, root_of
 from interlock.journal.tables import AnyRow, calls, events, runs
 from interlock.masking.mask import Mask
 from interlock.text import clean, dumps
@@ -179,9 +179,7 @@ class RunTransaction:
 
     @property
     def root(self) -> str:
-        """The run that a sub-agent works for, or else this one."""
-        id: str = self.row.ancestors[0][0] if self.row.ancestors else self.id
-        return id
+        return root_of(self.id, self.row.ancestors)
 
     @property
     def scope(self) -> str:

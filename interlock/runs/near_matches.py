@@ -12,6 +12,7 @@ from typing import Any
 from interlock.contracts import folding, keys
 from interlock.contracts.calls import Call, key_of
 from interlock.contracts.verdicts import NEAR, Claim, Question
+from interlock.journal.rows import root_of
 from interlock.journal.stores import effect_rows
 from interlock.journal.tables import Connection
 from interlock.journal.transaction import RunTransaction
@@ -22,7 +23,7 @@ from interlock.text import clean
 def in_family(run: RunTransaction, call: Call) -> Claim | None:
     """The same write by a fork of this run or by a sibling fork, unless this run made it too."""
     found = effect_rows.near(run, _near(run, call, ()))
-    if not found or any(_root(claim.run_id, claim) == run.root for claim in found):
+    if not found or any(root_of(claim.run_id, claim.ancestors) == run.root for claim in found):
         return None
     return next((claim for claim in found if claim.status != "applied"), found[-1])
 
@@ -91,12 +92,7 @@ def _values(arguments: str | None, names: Sequence[str]) -> list[Any] | None:
     return [given[name] for name in names] if all(name in given for name in names) else None
 
 
-def _root(run_id: str, row: Any) -> str:
-    root: str = row.ancestors[0][0] if row.ancestors else run_id
-    return root
-
-
 def _family(run_id: str, row: Any) -> str:
     """The run that all the others were forked from."""
-    original: str = row.forked_from[0] if row.forked_from else _root(run_id, row)
+    original: str = row.forked_from[0] if row.forked_from else root_of(run_id, row.ancestors)
     return original

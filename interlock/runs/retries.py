@@ -65,10 +65,10 @@ def decide(run: RunTransaction, key: str, policy: Policy) -> RetryDecision:
 
 async def through_short_waits(begin: Callable[[], Awaitable[T]]) -> T:
     """Call `begin` again while it returns waits that are too short for a durable timer."""
-    park = time.monotonic() + _SHORT_WAIT
+    deadline = time.monotonic() + _SHORT_WAIT
     spread = 0.02
     while isinstance(begun := await begin(), Wait) and not begun.outage:
-        if time.monotonic() + begun.seconds > park:
+        if time.monotonic() + begun.seconds > deadline:
             break
         await asyncio.sleep(begun.seconds + random.uniform(0, spread))
         spread = min(2 * spread, 0.5)

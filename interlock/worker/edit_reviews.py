@@ -19,6 +19,7 @@ from interlock.runs import verdicts
 from interlock.runtime import call_checks, result_checks
 from interlock.runtime.call_checks import CallCheck
 from interlock.runtime.shared import Runtime
+from interlock.text import with_problems
 
 PERIOD = timedelta(seconds=0.5)
 
@@ -82,8 +83,7 @@ async def _of_edit(
     if verdict.denial is None:
         return Finding(questions=verdict.rule_results.questions if verdict.kind == "ask" else [])
     words = verdict.denial.words()
-    fields = "".join(f" {each['field']}: {each['problem']}." for each in words["fields"])
-    return Finding(f"{words['message']}{fields} ({verdict.denial.code})")
+    return Finding(f"{with_problems(words['message'], words['fields'])} ({verdict.denial.code})")
 
 
 async def _of_result(

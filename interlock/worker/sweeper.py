@@ -13,6 +13,7 @@ from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
 from interlock.agents.failures import attempt_errors
+from interlock.contracts.dry_runs import EVALUATION_STOPPED
 from interlock.contracts.machine import ENDED
 from interlock.contracts.payloads import RUN_WORKFLOW, Signal
 from interlock.errors import Unreachable
@@ -160,11 +161,11 @@ class Sweeper:
 
     async def _end_abandoned(self) -> None:
         """The runs of an evaluation that was killed, which no worker will ever serve."""
-        runtime, ending = self._runtime, ("Terminated", "The evaluation was stopped.")
+        runtime = self._runtime
         for run_id in await runtime.journal.transact(dry_rows.abandoned):
             with _unless_gone():
                 await runtime.client.get_workflow_handle(run_id).terminate(rpc_timeout=_RPC_TIMEOUT)
-            await runtime.journal.update(run_id, partial(_check_off, ending=ending))
+            await runtime.journal.update(run_id, partial(_check_off, ending=EVALUATION_STOPPED))
 
     async def _check_rollouts(self) -> None:
         await rollouts.check(self._runtime)

@@ -34,7 +34,7 @@ from typing_extensions import TypedDict
 from interlock import Agent, Denial, Grounded
 from interlock.activities.validate import _check_output
 from interlock.agents.models.request import read, render
-from interlock.agents.tools.json_schema import parser
+from interlock.agents.tools import json_schema
 from interlock.contracts import keys
 from interlock.contracts.calls import Call
 from interlock.contracts.transcript import Entry, Role
@@ -252,7 +252,7 @@ def test_any_answer_is_an_output_of_its_type_or_feedback(output_type, raw, provi
 @given(st.dictionaries(st.sampled_from(["n", "tags", "x"]), any_json))
 def test_any_arguments_fit_a_listed_tools_schema_or_are_refused(arguments):
     fields = {"n": {"type": "integer"}, "tags": {"type": "array", "items": {"type": "string"}}}
-    parse = parser({"type": "object", "properties": fields, "required": ["n"]})
+    parse = json_schema.Arguments({"type": "object", "properties": fields, "required": ["n"]}).parse
     with suppress(ValidationError):
         parsed = parse(arguments)
         assert type(parsed["n"]) is int and parsed.keys() <= fields.keys()

@@ -1,7 +1,7 @@
 """Turning exceptions into facts that are safe to store."""
 
 import traceback
-from typing import Any, TypeVar
+from typing import Any
 
 from interlock.agents import hooks
 from interlock.agents.failures import classification, http, unsent
@@ -17,8 +17,6 @@ from interlock.core.attempts import (
 from interlock.errors import Abandon, NeedsAuthorization
 from interlock.masking.redaction import redact
 from interlock.text import clip
-
-T = TypeVar("T")
 
 _CALLERS = (hooks.__file__, unsent.__file__)
 

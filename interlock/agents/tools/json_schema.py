@@ -3,7 +3,7 @@
 import copy
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, reduce
 from itertools import islice
@@ -78,10 +78,6 @@ class Arguments:
     def _fits(self, pointer: str, given: dict[str, Any]) -> bool:
         branch = self._branches.get(pointer)
         return branch is not None and branch.is_valid(given)
-
-
-def parser(schema: dict[str, Any]) -> Callable[[dict[str, Any]], dict[str, Any]]:
-    return Arguments(schema).parse
 
 
 def _validator(schema: dict[str, Any]) -> tuple[jsonschema_rs.Validator, dict[str, Any]]:

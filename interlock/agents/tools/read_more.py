@@ -1,7 +1,7 @@
 """`read_more`, which pages through a long result. It is guarded and audited like any tool."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -11,9 +11,6 @@ from interlock.contracts.payloads import READ_TOOL
 from interlock.contracts.transcript import READ_ON
 from interlock.errors import ToolError
 from interlock.text import as_text
-
-if TYPE_CHECKING:
-    pass
 
 _REFERENCE = 12  # characters of a call's key
 

@@ -8,18 +8,16 @@ from sqlalchemy import (
     Connection,
     Select,
     Text,
-    and_,
-    any_,
     bindparam,
     exists,
     func,
-    literal,
     select,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
 from interlock.contracts.machine import Reason
 from interlock.contracts.payloads import Cause, Survey
+from interlock.journal.clauses import among, same_call
 from interlock.journal.stores.dry_rows import ABANDONED
 from interlock.journal.stores.gateway_call_rows import UNADMITTED
 from interlock.journal.tables import (
@@ -138,7 +136,7 @@ def suspects(db: Connection, namespace_id: str, closed: Collection[str]) -> set[
     """Open runs among `closed`, and a few unchecked for long, in case a listing missed them."""
     open_ = select(runs.c.id).where(runs.c.ended_at.is_(None), runs.c.namespace_id == namespace_id)
     old = open_.where(runs.c.checked_at < func.now() - _RECHECK).order_by(runs.c.checked_at)
-    listed = open_.where(runs.c.id == any_(literal(list(closed), ARRAY(Text))))
+    listed = open_.where(among(runs.c.id, closed))
     return {*db.scalars(listed), *db.scalars(old.limit(10))}
 
 
@@ -159,10 +157,9 @@ def ended_before_their_children(db: Connection, task_queue: str) -> list[AnyRow]
     unsettled = exists().where(
         child.c.parent_id == runs.c.id, child.c.ended_at.is_(None) | in_doubt
     )
-    named = and_(*(calls.c[name] == dead_letters.c[name] for name in ("run_id", "step", "slot")))
     query = (
         select(dead_letters.c.run_id, dead_letters.c.slot)
-        .select_from(_LETTERS.join(calls, named))
+        .select_from(_LETTERS.join(calls, same_call(calls, dead_letters)))
         .where(_OPEN, dead_letters.c.reason == Reason.OUTCOME_UNKNOWN.value, calls.c.hearsay)
         .where(runs.c.ended_at.is_not(None), runs.c.task_queue == task_queue, ~unsettled)
     )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, select, true
+from sqlalchemy import Connection, select, true
 
 from interlock.contracts import stored, votes
 from interlock.contracts.arguments import as_the_tool_gets
@@ -15,18 +15,14 @@ from interlock.contracts.conversation import CallPart, CallState, Confirmation
 from interlock.contracts.machine import Phase, State
 from interlock.contracts.payloads import safe_name
 from interlock.journal import run_rows
+from interlock.journal.clauses import same_call
 from interlock.journal.stores import attempt_rows
 from interlock.journal.tables import AnyRow, approvals, calls, effects, runs, transcript
 from interlock.text import clean, too_deep
 
-
-def _of_call(table: Any) -> ColumnElement[bool]:
-    return and_(*(table.c[name] == calls.c[name] for name in ("run_id", "step", "slot")))
-
-
 _APPROVAL = (
     select(*approvals.c["id", "status", "reasons", "votes", "expires_at"])
-    .where(_of_call(approvals))
+    .where(same_call(approvals, calls))
     .order_by(approvals.c.created_at.desc())
     .limit(1)
     .lateral("asked")
@@ -41,7 +37,7 @@ _CALLS = (
     .add_columns(transcript.c.body.label("answer"), _SIGN_IN.label("sign_in"))
     .add_columns(*(column.label(f"approval_{column.name}") for column in _APPROVAL.c))
     .join_from(calls, runs, runs.c.id == calls.c.run_id)
-    .outerjoin(transcript, _of_call(transcript))
+    .outerjoin(transcript, same_call(transcript, calls))
     .outerjoin(effects, effects.c.key == calls.c.key)
     .outerjoin(_APPROVAL, true())
     .order_by(runs.c.created_at, calls.c.step, calls.c.slot)

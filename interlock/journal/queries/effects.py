@@ -10,17 +10,14 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Select,
-    Text,
     and_,
-    any_,
     exists,
-    literal,
     select,
     tuple_,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
 
 from interlock.contracts.keys import encode, identity_across_runs
+from interlock.journal.clauses import among
 from interlock.journal.queries.views import TENANT, matching, place
 from interlock.journal.queries.writes import Write, status_of
 from interlock.journal.stores import registry
@@ -71,7 +68,7 @@ def search(
         # An identity finds a write whose arguments are sensitive or pruned.
         known = db.execute(query.with_only_columns(TENANT, effects.c.tool).distinct())
         identities = [identity_across_runs(whose or "", name, values) for whose, name in known]
-        by_identity = effects.c.identity == any_(literal(identities, ARRAY(Text)))
+        by_identity = among(effects.c.identity, identities)
         query = query.where(by_identity | and_(*map(_has_value, values)))
     if after is not None:
         last = visible.with_only_columns(*_ORDER).where(effects.c.key == clean(after))
@@ -81,9 +78,7 @@ def search(
 
 def of_runs(db: Connection, ids: Collection[str]) -> list[RecordedWrite]:
     """Oldest first."""
-    return _listed(
-        db, _WRITES.where(runs.c.id == any_(literal([*ids], ARRAY(Text)))).order_by(*_ORDER)
-    )
+    return _listed(db, _WRITES.where(among(runs.c.id, ids)).order_by(*_ORDER))
 
 
 def _has_value(value: str) -> ColumnElement[bool]:

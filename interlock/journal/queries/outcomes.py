@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, Select, Table, and_, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, select
 
 from interlock.contracts.events import EventType
 from interlock.contracts.machine import ALARMS, ENDED, WORKING, Phase, Reason
 from interlock.contracts.payloads import OUTPUT_TOOL, safe_name
+from interlock.journal.clauses import same_call
 from interlock.journal.queries import obstacles, views, writes
 from interlock.journal.queries.views import TENANT, RunInfo, SubAgentRun, matching
 from interlock.journal.stores import approval_rows
@@ -150,12 +151,8 @@ def _runs(db: Connection, rows: Sequence[AnyRow]) -> tuple[dict[str, RunInfo], H
 
 def _query(decided: Table, since: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
     """For approvals or letters. An approval from after `since` asks about the call again."""
-
-    def same_call(table: Any) -> ColumnElement[bool]:
-        return and_(*(table.c[name] == decided.c[name] for name in ("run_id", "step", "slot")))
-
     later = approvals.alias("later")
-    again = select(later.c.id).where(same_call(later), later.c.created_at > since)
+    again = select(later.c.id).where(same_call(later, decided), later.c.created_at > since)
     if decided is dead_letters:
         again = again.where(later.c.status == "pending")
     verdict = select(events.c.output_payload).where(
@@ -175,7 +172,7 @@ def _query(decided: Table, since: ColumnElement[Any]) -> Select[*tuple[Any, ...]
         )
         .select_from(decided)
         .join(runs, runs.c.id == decided.c.run_id)
-        .outerjoin(calls, same_call(calls))
+        .outerjoin(calls, same_call(calls, decided))
         .outerjoin(effects, effects.c.key == calls.c.key)
     )
 

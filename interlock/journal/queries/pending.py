@@ -4,9 +4,9 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, and_, case, exists, func, literal, null, select
+from sqlalchemy import Connection, case, exists, func, literal, null, select
 
-from interlock.core.attempts import AttemptStatus
+from interlock.journal.clauses import PENDING_ATTEMPT, same_call
 from interlock.journal.queries.views import matching
 from interlock.journal.tables import attempts, calls, effects, pending_calls
 
@@ -52,8 +52,8 @@ def list_calls(
             attempts.c.retry_at.label("expires_at"),
         )
         .join(attempts, attempts.c.token == mine.token)
-        .join(calls, and_(*(calls.c[name] == mine[name] for name in ("run_id", "step", "slot"))))
-        .where(attempts.c.ending == AttemptStatus.PENDING.value, ~attempts.c.cleared)
+        .join(calls, same_call(calls, pending_calls))
+        .where(PENDING_ATTEMPT)
         .where(calls.c.result.is_(None))
         .where(~calls.c.answered | exists().where(effects.c.key == mine.key))
     )

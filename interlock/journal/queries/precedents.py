@@ -6,13 +6,14 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, Text, any_, case, literal, select
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy import Connection, case, select
 
 from interlock.contracts.events import EventType
 from interlock.journal import run_rows
+from interlock.journal.clauses import among
 from interlock.journal.queries import effects
 from interlock.journal.queries.effects import RecordedWrite
+from interlock.journal.rows import root_of
 from interlock.journal.stores import registry
 from interlock.journal.tables import approvals, events, runs
 
@@ -70,7 +71,7 @@ def of_runs(db: Connection, ids: Collection[str]) -> dict[str, Precedents]:
     relatives = _relatives(db, ids)
     ordered = registry.argument_order(db)
     found = {id: Precedents() for id in ids}
-    for row in db.execute(_DECISIONS.where(_among(relatives))):
+    for row in db.execute(_DECISIONS.where(among(runs.c.id, relatives))):
         shown = {
             x: ordered(row.agent, row.tool, getattr(row, x)) for x in ("arguments", "proposed")
         }
@@ -88,16 +89,14 @@ def of_runs(db: Connection, ids: Collection[str]) -> dict[str, Precedents]:
 def _relatives(db: Connection, ids: Collection[str]) -> dict[str, set[str]]:
     """For each related run, which of these it is related to."""
     by_root = defaultdict(set)
-    for row in db.execute(select(*runs.c["id", "ancestors", "forked_from"]).where(_among(ids))):
-        for root in (row.ancestors[0][0] if row.ancestors else row.id, *(row.forked_from or ())):
+    for row in db.execute(
+        select(*runs.c["id", "ancestors", "forked_from"]).where(among(runs.c.id, ids))
+    ):
+        for root in (root_of(row.id, row.ancestors), *(row.forked_from or ())):
             by_root[root].add(row.id)
-    family = select(run_rows.with_descendants(_among(by_root)).c.id)
+    family = select(run_rows.with_descendants(among(runs.c.id, by_root)).c.id)
     members = db.execute(select(runs.c.id, runs.c.ancestors).where(runs.c.id.in_(family)))
     return {
         id: by_root[id].union(*(by_root[above] for above, _ in ancestors or ()))
         for id, ancestors in members
     }
-
-
-def _among(ids: Collection[str]) -> Any:
-    return runs.c.id == any_(literal([*ids], ARRAY(Text)))

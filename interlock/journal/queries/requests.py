@@ -14,6 +14,7 @@ from sqlalchemy import Connection, select
 from interlock.contracts.events import EventType
 from interlock.contracts.machine import WORKING, State
 from interlock.contracts.payloads import OUTPUT_TOOL
+from interlock.journal.rows import root_of
 from interlock.journal.tables import calls, messages, runs, transcript
 from interlock.masking.mask import HIDDEN, Mask
 from interlock.text import as_text, brief, clean
@@ -39,7 +40,7 @@ def fill_in(db: Connection, run_id: str, events: list[dict[str, Any]], full: boo
     # In this order, so that the mask is no older than the state that lets a request be shown.
     given, taken = _answered(db, run_id, State.model_validate(run.context_snapshot))
     mask = Mask(run.mask)
-    public = _learn(db, mask, run.ancestors[0][0] if run.ancestors else run_id)
+    public = _learn(db, mask, root_of(run_id, run.ancestors))
     for event, field in withheld:
         request = mask.hide("input", given) if field == "input" else taken.get(event["seq"])
         if request is not None:

@@ -12,6 +12,7 @@ from sqlalchemy import (
     LargeBinary,
     Select,
     Table,
+    and_,
     exists,
     func,
     select,
@@ -59,8 +60,8 @@ _COUNTED = [name for name in Totals.model_fields if name != "phase_seconds"]
 _TOTALS = [*_COUNTED, *(phase.value for phase in TIMED)]
 
 
-ASSIGNED = runs.c.forked_from.is_(None) & runs.c.context_snapshot["terms"]["variant_named"].is_(
-    None
+ASSIGNED = and_(
+    runs.c.forked_from.is_(None), runs.c.context_snapshot["terms"]["variant_named"].is_(None)
 )
 _FAILED = (runs.c.phase == Phase.FAILED.value) | exists().where(
     dead_letters.c.run_id == runs.c.id, dead_letters.c.reason.not_in(ALARMS)

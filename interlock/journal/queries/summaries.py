@@ -15,7 +15,7 @@ from interlock.journal import run_rows
 from interlock.journal.queries.views import REAL
 from interlock.journal.tables import AnyRow, attempts, calls, events, runs
 from interlock.masking.mask import Mask, Paths
-from interlock.text import as_text, brief
+from interlock.text import as_text, brief, with_problems
 
 _TERMS = runs.c.context_snapshot["terms"]
 _TELLING = (EventType.VERDICT, EventType.DEAD_LETTER, EventType.OPERATOR, EventType.APPROVAL)
@@ -136,9 +136,8 @@ def _write(call: AnyRow, mask: Mask) -> SentWrite:
 
 
 def _denied(event: AnyRow) -> Denied:
-    fields = "".join(f" {each['field']}: {each['problem']}." for each in event.said["fields"])
     rule = event.said.get("rule") or event.said["error"]
-    return Denied(event.tool_name, rule, event.said["message"] + fields)
+    return Denied(event.tool_name, rule, with_problems(event.said["message"], event.said["fields"]))
 
 
 def _failure(states: dict[str, State], told: Sequence[AnyRow]) -> Failure | None:

@@ -11,25 +11,23 @@ from sqlalchemy import (
     Connection,
     Text,
     and_,
-    any_,
     bindparam,
     case,
     cast,
     exists,
     func,
-    literal,
     literal_column,
     select,
     true,
 )
-from sqlalchemy.dialects.postgresql import ARRAY, JSON, aggregate_order_by
+from sqlalchemy.dialects.postgresql import JSON, aggregate_order_by
 
 from interlock.contracts.arguments import as_the_tool_gets
 from interlock.contracts.calls import SIMULATED
 from interlock.contracts.keys import identity_of_undo
 from interlock.contracts.machine import ALARMS
-from interlock.core.attempts import AttemptStatus
 from interlock.journal import run_rows
+from interlock.journal.clauses import PENDING_ATTEMPT, among, same_call
 from interlock.journal.stores import undo_rows
 from interlock.journal.tables import attempts, calls, dead_letters, effects, runs
 from interlock.masking.mask import Mask
@@ -113,8 +111,7 @@ def status_of(claim: Any) -> ColumnElement[Any]:
     pending = exists().where(
         attempts.c.run_id == claim.run_id,
         attempts.c.key == claim.key,
-        attempts.c.ending == AttemptStatus.PENDING.value,
-        ~attempts.c.cleared,
+        PENDING_ATTEMPT,
         attempts.c.retry_at > func.clock_timestamp(),
     )
     return case(
@@ -179,9 +176,7 @@ def rows(found: list[dict[str, Any]] | None) -> list[WriteRow]:
 def undoing(db: Connection, found: list[WriteRow]) -> set[str]:
     """The keys of those whose undo was sent, and has no outcome yet."""
     of = {identity_of_undo(row.key): row.key for row in found if row.stands}
-    sent = select(effects.c.identity).where(
-        effects.c.identity == any_(literal(list(of), ARRAY(Text)))
-    )
+    sent = select(effects.c.identity).where(among(effects.c.identity, of))
     return {of[identity] for identity in db.scalars(sent)} if of else set()
 
 
@@ -212,7 +207,7 @@ def once_in_doubt(db: Connection, ids: Collection[str]) -> list[tuple[str, str |
         .limit(1)
         .lateral()
     )
-    named = and_(*(effects.c[name] == letter.c[name] for name in ("run_id", "step", "slot")))
+    named = same_call(effects, letter)
     status = case(
         (letter.c.id.is_(None), "settled"),  # and then pruned
         (effects.c.key.is_(None), "not_applied"),

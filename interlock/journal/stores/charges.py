@@ -12,6 +12,7 @@ from sqlalchemy.dialects.postgresql import JSONB
 
 from interlock.contracts.calls import Call
 from interlock.contracts.verdicts import Charge
+from interlock.journal.clauses import named_lock
 from interlock.journal.transaction import RunTransaction
 
 _FITS = select(func.interlock.fits_quota(bindparam("charge", type_=JSONB), type_=Boolean))
@@ -31,7 +32,7 @@ def reserve(run: RunTransaction, call: Call) -> bool:
     enforced = [charge for charge in call.charges or () if charge["over"] != "allow"]
     for name in sorted({f"interlock quota {each['quota']} {each['scope']}" for each in enforced}):
         if not run.assume("quota_locks", name):
-            run.lock().execute(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
+            run.lock().execute(select(named_lock(name)))
     return all(fits(run, call, charge) for charge in enforced)
 
 

@@ -23,9 +23,9 @@ from sqlalchemy import (
 from interlock.contracts.arguments import differing
 from interlock.contracts.calls import SIMULATED, Call
 from interlock.contracts.events import EventType
-from interlock.contracts.transcript import Role
 from interlock.contracts.verdicts import Charge, Claim
 from interlock.journal import run_rows
+from interlock.journal.clauses import named_lock, same_call, user_spoke_since
 from interlock.journal.tables import (
     AnyRow,
     approvals,
@@ -63,8 +63,7 @@ def _family(run_id: str) -> Select[Any]:
 
 def _made_beside(run: RunTransaction, call: Call) -> ColumnElement[bool]:
     """The family's other simulated writes. Its sub-agents take turns from here to their commit."""
-    turn = func.hashtextextended(f"interlock dry run {run.root}", 0)
-    run.lock().execute(select(func.pg_advisory_xact_lock(turn)))
+    run.lock().execute(select(named_lock(f"interlock dry run {run.root}")))
     return and_(calls.c.run_id.in_(_family(run.root)), _MADE, calls.c.key != call.key)
 
 
@@ -90,12 +89,7 @@ def overtaken(run: RunTransaction, write: Claim) -> bool:
     """As `effect_rows.overtaken`."""
     later = func.row(calls.c.step, calls.c.slot) > func.row(write.step, write.slot)
     wrote = exists().where(calls.c.run_id == run.id, _MADE, later)
-    spoke = exists().where(
-        transcript.c.run_id == run.id,
-        transcript.c.role == Role.USER.value,
-        transcript.c.step >= write.step,
-    )
-    return bool(run.lock().scalar(select(wrote | spoke)))
+    return bool(run.lock().scalar(select(wrote | user_spoke_since(run.id, write.step))))
 
 
 def judged_at(run: RunTransaction, call: Call) -> datetime:
@@ -175,7 +169,7 @@ def recorded_call(run: RunTransaction, call: Call) -> AnyRow | None:
     )
     approval = (
         select(*approvals.c["status", "why", "declined"])
-        .where(and_(*(approvals.c[name] == calls.c[name] for name in ("run_id", "step", "slot"))))
+        .where(same_call(approvals, calls))
         .order_by(approvals.c.created_at.desc())
         .limit(1)
         .lateral()

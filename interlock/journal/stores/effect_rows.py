@@ -8,11 +8,10 @@ from sqlalchemy import Connection, and_, bindparam, exists, func, literal, selec
 from sqlalchemy.dialects.postgresql import insert
 
 from interlock.contracts.calls import Call
-from interlock.contracts.transcript import Role
 from interlock.contracts.verdicts import Claim
-from interlock.core.attempts import AttemptStatus
 from interlock.journal import run_rows
-from interlock.journal.tables import AnyRow, attempts, calls, effects, runs, transcript
+from interlock.journal.clauses import PENDING_ATTEMPT, user_spoke_since
+from interlock.journal.tables import AnyRow, attempts, calls, effects, runs
 from interlock.journal.transaction import RunTransaction
 
 _BATCH = 1000
@@ -125,8 +124,7 @@ def pending_until(run: RunTransaction, key: str) -> datetime | None:
         effects.c.status != "applied",
         attempts.c.run_id == effects.c.run_id,
         attempts.c.key == key,
-        attempts.c.ending == AttemptStatus.PENDING.value,
-        ~attempts.c.cleared,
+        PENDING_ATTEMPT,
         attempts.c.retry_at > run.now,
     )
     until: datetime | None = run.read(query)[0][0]
@@ -163,9 +161,4 @@ def overtaken(run: RunTransaction, write: Claim) -> bool:
         effects.c.run_id == run.id,
         tuple_(effects.c.step, effects.c.slot) > (write.step, write.slot),
     )
-    spoke = exists().where(
-        transcript.c.run_id == run.id,
-        transcript.c.role == Role.USER.value,
-        transcript.c.step >= write.step,
-    )
-    return bool(run.lock().scalar(select(wrote | spoke)))
+    return bool(run.lock().scalar(select(wrote | user_spoke_since(run.id, write.step))))

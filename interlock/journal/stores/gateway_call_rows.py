@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, exists, func, select
 
 from interlock.contracts.machine import WORKING, Phase
+from interlock.journal.clauses import named_lock
 from interlock.journal.rows import GatewayCallRow
 from interlock.journal.tables import (
     AnyRow,
@@ -26,7 +27,7 @@ _HAS_ENDED = exists().where(_ITS_RUN, runs.c.ended_at.is_not(None))
 UNADMITTED = gateway_calls.c.arguments.is_not(None) & ~exists().where(_ITS_RUN)
 
 _CALLER = select(
-    func.pg_advisory_xact_lock(func.hashtextextended(bindparam("of"), 0)),
+    named_lock(bindparam("of")),
     func.clock_timestamp().label("now"),
     installation.c.id,
 )

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, and_, exists, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from interlock.contracts.pending import Delivery
-from interlock.core.attempts import AttemptStatus
+from interlock.journal.clauses import PENDING_ATTEMPT
 from interlock.journal.rows import PendingRow
 from interlock.journal.tables import AnyRow, attempts, calls, effects, pending_calls, runs
 from interlock.journal.transaction import RunTransaction
@@ -70,8 +70,7 @@ def unanswered_call(db: Connection, tenant: str, tool: str) -> AnyRow | None:
     has_a_reference = exists().where(
         attempts.c.run_id == effects.c.run_id,
         attempts.c.key == effects.c.key,
-        attempts.c.ending == AttemptStatus.PENDING.value,
-        ~attempts.c.cleared,
+        PENDING_ATTEMPT,
     )
     sent = in_flight.union_all(doubtful.where(~has_a_reference)).subquery()
     query = (

@@ -21,6 +21,7 @@ from interlock.values.declared_order import in_declared_order
 # An agent outlasts a restart of its workers. A tool that a deploy removed is missed sooner.
 _AGENT_KNOWN_FOR = timedelta(minutes=5)
 _TOOL_KNOWN_FOR = timedelta(seconds=10)
+_LIVE = agents.c.seen_at > func.now() - _TOOL_KNOWN_FOR
 _SCHEMAS = "schemas"  # in a description, as text, because JSONB would reorder their fields
 _TARGETS = "targets"  # in a description: the dependency of each tool
 
@@ -190,8 +191,7 @@ def targets(db: Connection) -> dict[tuple[str, str], str]:
 def live(db: Connection) -> set[tuple[str, str]]:
     """The task queues and agents that a worker serves right now."""
     query = select(agents.c.task_queue, agents.c.name).where(agents.c.name != NEWER)
-    lately = agents.c.seen_at > func.now() - _TOOL_KNOWN_FOR
-    return {(queue, name) for queue, name in db.execute(query.where(lately))}
+    return {(queue, name) for queue, name in db.execute(query.where(_LIVE))}
 
 
 def versions(db: Connection, agent: str | None) -> list[AgentVersion]:
@@ -230,7 +230,7 @@ def reviews(db: Connection, task_queue: str, agent: str) -> bool:
     query = select(agents.c.name).where(
         agents.c.task_queue == task_queue,
         agents.c.name == agent,
-        agents.c.seen_at > func.now() - _TOOL_KNOWN_FOR,
+        _LIVE,
         agents.c.definitions.is_not(None),
     )
     return db.execute(query).first() is not None
@@ -260,8 +260,7 @@ def variants(db: Connection, agent: str) -> dict[str, str | None]:
 def serves_variant(db: Connection, task_queue: str, agent: str, variant: str) -> bool:
     """Whether a worker has it right now."""
     query = select(agents.c.name).filter_by(task_queue=task_queue, name=agent, variant=variant)
-    lately = agents.c.seen_at > func.now() - _TOOL_KNOWN_FOR
-    return db.execute(query.where(lately)).first() is not None
+    return db.execute(query.where(_LIVE)).first() is not None
 
 
 def served(db: Connection, task_queue: str, agent: str, tool: str | None = None) -> bool:

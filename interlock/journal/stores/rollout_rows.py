@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from interlock.contracts.rollouts import Rollout
+from interlock.journal.clauses import named_lock
 from interlock.journal.tables import AnyRow, rollouts
 from interlock.text import clean
 
@@ -19,8 +20,7 @@ def in_force(db: Connection, agent: str) -> AnyRow | None:
 
 def lock(db: Connection, agent: str) -> AnyRow | None:
     """The rollout in force, which nobody else can replace until this transaction ends."""
-    name = f"interlock rollout {agent}"
-    db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
+    db.execute(select(named_lock(f"interlock rollout {agent}")))
     return in_force(db, agent)
 
 

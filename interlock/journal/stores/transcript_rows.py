@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, Table, and_, func, literal, select
+from sqlalchemy import Connection, Table, func, literal, select
 
 from interlock.contracts.payloads import OUTPUT_TOOL, Fork
 from interlock.contracts.transcript import Role
+from interlock.journal.clauses import same_call
 from interlock.journal.tables import AnyRow, calls, transcript
 
 
@@ -23,10 +24,9 @@ def step_at(db: Connection, run_id: str, seq: int) -> int:
 
 def writes(db: Connection, run_id: str, through_step: int) -> list[AnyRow]:
     """The tool, the arguments, the result and the model's answer of each."""
-    same = (calls.c[name] == transcript.c[name] for name in ("run_id", "step", "slot"))
     query = (
         select(calls.c.tool, calls.c.raw, calls.c.result, transcript.c.body)
-        .join(transcript, and_(*same))
+        .join(transcript, same_call(calls, transcript))
         .where(calls.c.run_id == run_id, calls.c.step <= through_step)
         .where(calls.c.effect != "read", calls.c.result.is_not(None))
     )
