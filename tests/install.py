@@ -76,6 +76,12 @@ def with_no_extra(user, wheel):
     user.run("interlock", "demo")
 
 
+def from_git(user):
+    user.run("interlock", "init", "project", says="Wrote a refund agent")
+    user.run("interlock", "replay", "project/histories", says="1 replayed")
+    user.run("interlock", "demo")
+
+
 def _needs(extra):
     return {"fails": True, "says": f"pip install 'interlock[{extra}]'"}
 
@@ -90,7 +96,7 @@ def main(python):
         with_every_extra(User(python, folder / "wheel", f"{wheel}[all]", "mypy"))
         # The pip that comes with Python 3.11 refuses a URL without a host.
         url = ROOT.as_uri().replace("file://", "git+file://localhost", 1)
-        User(python, folder / "git", f"interlock @ {url}").run("interlock", "worker", "--help")
+        from_git(User(python, folder / "git", f"interlock[embedded] @ {url}"))
 
 
 if __name__ == "__main__":
