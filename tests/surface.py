@@ -220,6 +220,29 @@ def recorded(name):
     return set(file.read_text().splitlines()) if file.exists() else set()
 
 
+def broken(name):
+    """The recorded lines that no longer hold."""
+    today = set(SURFACES[name]())
+    gone = recorded(name) - today
+    return sorted(old for old in gone if not any(widens(old, new) for new in today))
+
+
+def widens(old, new):
+    """Whether `new` is `old` with fewer required arguments, a new default or more values."""
+
+    def lists(pattern):
+        before, after = re.fullmatch(pattern, old), re.fullmatch(pattern, new)
+        if before and after and before.group(1, 3) == after.group(1, 3):
+            return [set(filter(None, each[2].split(", "))) for each in (before, after)]
+
+    if required := lists(r"(.* requires )\((.*)\)(.*)"):
+        return required[0] >= required[1]
+    if values := lists(r"(.*enum: )\[(.*?)\](.*)"):
+        return values[0] <= values[1]
+    optional = re.fullmatch(r"(.* takes \w+)=.*?( in place \d+|)", new)
+    return bool(optional) and "".join(optional.groups()) == old
+
+
 if __name__ == "__main__":
     for name, facts in SURFACES.items():
         lines = sorted(recorded(name) | set(facts()))

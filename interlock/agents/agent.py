@@ -151,7 +151,7 @@ class Agent:
         self._given: dict[str, Any] = {"retry": retry, "timeout": timeout}
         try:
             if model is None and variant is None:
-                raise DefinitionError('it needs a model, as in model="provider:name".')
+                raise DefinitionError('it needs a model: a Pydantic AI model or "provider:name".')
             self._check(retry, timeout)
             self.tools = _by_name(tools)
             if self.tools:
