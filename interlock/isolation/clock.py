@@ -40,10 +40,13 @@ class Clock:
         over = False
 
         def tick() -> None:
+            # The loop's time may be this clock, which stops soon after a tick. If it were read
+            # after a stall below, the next tick would be due at a time that never comes.
+            due = loop.time() + _TICK
             now = time.monotonic()
             self._ticked_and_lost = math.inf if over else now, self._lost_by(now)
             if not over:
-                loop.call_later(_TICK, tick)
+                loop.call_at(due, tick)
 
         loop.call_soon_threadsafe(tick)
         try:

@@ -53,11 +53,11 @@ class Watchdog:
     async def watching(self) -> AsyncIterator[None]:
         over = threading.Event()
         with ExitStack() as exits:
+            if self.app is not self.worker:  # first, so that every tick is set by the new time
+                self.app.loop.call_soon_threadsafe(self._take_charge)
             for each in {self.worker, self.app}:
                 exits.enter_context(each.clock.following(each.loop))
                 each.loop.call_soon_threadsafe(each.adopt)
-            if self.app is not self.worker:
-                self.app.loop.call_soon_threadsafe(self._take_charge)
             threading.Thread(
                 target=asyncio.run, args=[self._watch(over)], name="watchdog", daemon=True
             ).start()
