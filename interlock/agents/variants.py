@@ -21,7 +21,8 @@ _SHARED = (
 
 def varied(default: Agent, variant: Agent) -> Agent:
     """Raises DefinitionError if the variant differs in something that it must share."""
-    _check(default, variant)
+    plain = Agent("plain", model="")  # has each option as it is when left out
+    _check(default, variant, plain)
     twin = copy.copy(default)
     twin.default, twin.variant, twin._made_in = default, variant.variant, variant._made_in
     if variant.model:
@@ -31,8 +32,7 @@ def varied(default: Agent, variant: Agent) -> Agent:
     same_model = twin.model_name == default.model_name
     twin.fallbacks = variant.fallbacks or (default.fallbacks if same_model else ())
     twin.price = variant.price or (default.price if same_model else None)
-    left_out = _plain()._given
-    twin._given = default._given | {k: v for k, v in variant._given.items() if v != left_out[k]}
+    twin._given = default._given | {k: v for k, v in variant._given.items() if v != plain._given[k]}
     twin._check(**twin._given)
     twin.policy = twin._policy(**twin._given)
     twin.guards = [*default.guards, *variant.guards]
@@ -43,15 +43,11 @@ def varied(default: Agent, variant: Agent) -> Agent:
     return twin
 
 
-def _plain() -> Agent:
-    return Agent("plain", model="")
-
-
-def _check(default: Agent, variant: Agent) -> None:
-    shared, own, plain = (_described(each) for each in (default, variant, _plain()))
+def _check(default: Agent, variant: Agent, plain: Agent) -> None:
+    shared, own, left_out = (_described(each) for each in (default, variant, plain))
     which = f"Variant `{variant.variant}` of agent `{variant.name}`"
     for option in (*_SHARED, "input_type"):
-        if own.get(option) not in (plain.get(option), shared.get(option)):
+        if own.get(option) not in (left_out.get(option), shared.get(option)):
             raise DefinitionError(
                 f"{which} differs from the default in its `{option}`, which all variants share. "
                 "Leave that out, or change it for the default."

@@ -194,17 +194,8 @@ def _print_variants(agent: "AgentStats") -> None:
         )
         for x in agent.variants
     ]
-    headers = (
-        "VARIANT",
-        "COMPLETED",
-        "FAILED",
-        "PARKED",
-        "DENIED",
-        "STEPS/RUN",
-        "TOKENS/RUN",
-        "COST",
-    )
-    output.print_table(headers, rows)
+    outcomes = ("COMPLETED", "FAILED", "PARKED", "DENIED")
+    output.print_table(("VARIANT", *outcomes, "STEPS/RUN", "TOKENS/RUN", "COST"), rows)
 
 
 def _print_comparisons(found: list["Comparison"], by_version: bool) -> None:

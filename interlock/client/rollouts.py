@@ -58,11 +58,11 @@ def _check(shares: Mapping[str, float]) -> None:
 
 def _check_names(db: Connection, agent: str, shares: Mapping[str, float]) -> None:
     """Also for a share of 0, or a mistyped rollback would seem to have worked."""
-    if not (versions := registry.variants(db, agent)):
+    if not registry.variants(db, agent):
         raise NotFound(f"No worker has served an agent called {agent!r}.")
-    known = {each for each in versions.values() if each}
+    known = registry.variant_names(db, agent)
     if unknown := shares.keys() - known:
         raise NotFound(
             f"No worker has served a variant {min(map(str, unknown))!r} of {agent}. Deploy it "
-            f"first. The variants are: {', '.join(sorted(known)) or 'none'}."
+            f"first. The variants are: {', '.join(known) or 'none'}."
         )

@@ -72,16 +72,16 @@ class Stats:
         recent, earlier = _period(period), _period(baseline)
 
         def draw(db: Database) -> tuple[Draw, Draw]:
-            variants = registry.variants(db, agent)
             if by == "variant" or variant is not None:
-                chosen, since = _variant(agent, variants, variant), stats.now(db) - recent - earlier
+                chosen = _variant(agent, registry.variant_names(db, agent), variant)
+                since = stats.now(db) - recent - earlier
                 return stats.draw_variant(db, agent, chosen, since, *matching({TENANT: tenant}))
             if by == "period" and before is None and after is None:
                 return stats.draw_periods(db, recent, earlier, agent=agent, tenant=tenant)
             until = stats.now(db)
             since = until - recent - earlier
             # A variant's version is no successor of the default's, so it must be named.
-            known = stats.versions(db, agent, tenant)
+            known, variants = stats.versions(db, agent, tenant), registry.variants(db, agent)
             known = [each for each in known if not variants.get(each) or each in (before, after)]
             old, new = (
                 stats.draw(db, since, until, agent=agent, tenant=tenant, version=v)
@@ -107,8 +107,7 @@ def _period(period: Duration) -> timedelta:
     return timedelta(seconds=seconds(period))
 
 
-def _variant(agent: str, versions: dict[str, str | None], wanted: str | None) -> str:
-    known = sorted({each for each in versions.values() if each})
+def _variant(agent: str, known: list[str], wanted: str | None) -> str:
     listed = f"The variants of {agent!r} are: {', '.join(known) or 'none'}."
     if wanted is None and len(known) != 1:
         raise Invalid(f"Name the variant to compare with the default. {listed}")

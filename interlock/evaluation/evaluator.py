@@ -30,19 +30,25 @@ from interlock.runtime.shared import Runtime
 from interlock.settings import Settings
 from interlock.worker.plugin import InterlockPlugin
 
+_UNANSWERED = ("parked", "unrecorded_read", "failed", "not_run")
+
 
 class _Plugin(InterlockPlugin):
     """Its code has not shipped. So it neither migrates the journal nor joins the other workers."""
 
-    ceiling: Budget | None
-    variant: str | None
-    ready: asyncio.Event
+    ready: asyncio.Event  # a new one for each worker
+
+    def __init__(
+        self, agents: Sequence[Agent], url: str, ceiling: Budget | None, variant: str | None
+    ) -> None:
+        super().__init__(agents, database_url=url)
+        self._ceiling, self._variant = ceiling, variant
 
     async def _migrate(self, url: str) -> None:
         pass
 
     def _configure(self, runtime: Runtime, settings: Settings) -> None:
-        runtime.ceiling, runtime.evaluated_variant = self.ceiling, self.variant
+        runtime.ceiling, runtime.evaluated_variant = self._ceiling, self._variant
 
     async def _join(self, runtime: Runtime, settings: Settings, exits: AsyncExitStack) -> None:
         self.ready.set()
@@ -75,8 +81,7 @@ class Evaluator:
         concurrency: int = 4,
     ) -> None:
         self._client, self._ignore = client, {ignore} if isinstance(ignore, str) else {*ignore}
-        self._plugin = _Plugin(agents, database_url=client._connection.servers.database_url)
-        self._plugin.ceiling, self._plugin.variant = ceiling, variant
+        self._plugin = _Plugin(agents, client._connection.servers.database_url, ceiling, variant)
         self._agents = self._plugin._agents
         known = sorted({DEFAULT, *(name for _, name in self._agents.variants)})
         if variant not in (None, *known):
@@ -145,12 +150,7 @@ class Evaluator:
         """
         record = await records.read(self._client, self._agents, inputs["run_id"])
         found = await self._evaluate(record)
-        if found.after is None or found.result in (
-            "parked",
-            "unrecorded_read",
-            "failed",
-            "not_run",
-        ):
+        if found.after is None or found.result in _UNANSWERED:
             raise InterlockError(f"{found.result}: {found.message}")
         return found.after.model_dump(mode="json")
 

@@ -13,7 +13,7 @@ from interlock.contracts.payloads import MAX_ANCESTORS, Principal, Start
 from interlock.contracts.rollouts import DEFAULT, variant_for
 from interlock.errors import Refused
 from interlock.journal import run_rows
-from interlock.journal.rows import GatewayCallRow
+from interlock.journal.rows import GatewayCallRow, root_of
 from interlock.journal.stores import gateway_call_rows, rollout_rows, session_rows, undo_rows
 from interlock.journal.tables import AnyRow, Connection
 from interlock.journal.transaction import RunTransaction
@@ -70,7 +70,7 @@ def definition(db: Connection, runtime: Runtime, start: Start, origin: Origin) -
         chosen = origin.variant
     else:
         # By the root, so that all the calls of a sub-agent in one run meet the same variant.
-        root, _ = origin.columns.get("ancestors", [(run_id(), "")])[0]
+        root = root_of(run_id(), origin.columns.get("ancestors"))
         rollout = rollout_rows.in_force(db, agent.name)
         chosen = variant_for(agent.name, root, rollout.shares) if rollout else None
     return variants.get((agent.name, chosen or ""), agent)

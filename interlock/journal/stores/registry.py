@@ -257,6 +257,10 @@ def variants(db: Connection, agent: str) -> dict[str, str | None]:
     return {row.version: row.variant for row in db.execute(query)}
 
 
+def variant_names(db: Connection, agent: str) -> list[str]:
+    return sorted({name for name in variants(db, agent).values() if name})
+
+
 def serves_variant(db: Connection, task_queue: str, agent: str, variant: str) -> bool:
     """Whether a worker has it right now."""
     query = select(agents.c.name).filter_by(task_queue=task_queue, name=agent, variant=variant)
