@@ -51,6 +51,13 @@ class Choice:
     servers: Mapping[Any, Any] = field(default_factory=dict)
 
 
+class _Default(int):
+    """A parameter's default, which can be told from the same number when that is given."""
+
+
+_TIMEOUT = _Default(300)
+
+
 class Agent:
     """A model, the tools that it may call, and the limits of its runs.
 
@@ -114,7 +121,7 @@ class Agent:
         local: bool = False,
         stream: bool = False,
         retry: Retry | None = None,
-        timeout: Duration = 300,
+        timeout: Duration = _TIMEOUT,
         model_settings: "ModelSettings | None" = None,
         deps: Callable[[], Any] | None = None,
         release: str | None = None,
@@ -131,7 +138,9 @@ class Agent:
         self.stands_for: Agent | None = None  # of a copy that serves an undo or one principal
         self.undo_on_failure = undo_on_failure
         self.model = "" if model is None else model
-        self._lists_tools = tools != ()
+        left_out = {"tools": tools == (), "fallbacks": fallbacks == (), "retry": retry is None}
+        left_out["timeout"] = timeout is _TIMEOUT
+        self._left_out = {name for name in left_out if left_out[name]}  # to a variant's default
         self.fallbacks = fallbacks
         self.input_type = input_type
         self.model_settings = model_settings

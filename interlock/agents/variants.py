@@ -21,29 +21,33 @@ _SHARED = (
 
 def varied(default: Agent, variant: Agent) -> Agent:
     """Raises DefinitionError if the variant differs in something that it must share."""
-    plain = Agent("plain", model="")  # has each option as it is when left out
-    _check(default, variant, plain)
+    _check(default, variant)
     twin = copy.copy(default)
     twin.default, twin.variant, twin._made_in = default, variant.variant, variant._made_in
     if variant.model:
         twin.model, twin.model_name = variant.model, variant.model_name
     twin.instructions = variant.instructions or default.instructions
-    twin.model_settings = variant.model_settings or default.model_settings
+    if variant.model_settings is not None:
+        twin.model_settings = variant.model_settings
     same_model = twin.model_name == default.model_name
-    twin.fallbacks = variant.fallbacks or (default.fallbacks if same_model else ())
+    if not same_model or "fallbacks" not in variant._left_out:
+        twin.fallbacks = variant.fallbacks
     twin.price = variant.price or (default.price if same_model else None)
-    twin._given = default._given | {k: v for k, v in variant._given.items() if v != plain._given[k]}
+    twin._given = default._given | {
+        name: value for name, value in variant._given.items() if name not in variant._left_out
+    }
     twin._check(**twin._given)
     twin.policy = twin._policy(**twin._given)
     twin.guards = [*default.guards, *variant.guards]
     twin.verifiers = [*default.verifiers, *variant.verifiers]
-    if variant._lists_tools:
+    if "tools" not in variant._left_out:
         twin.choice = Choice(tools=frozenset(variant.tools))
     twin.forget_version()
     return twin
 
 
-def _check(default: Agent, variant: Agent, plain: Agent) -> None:
+def _check(default: Agent, variant: Agent) -> None:
+    plain = Agent("plain", model="")
     shared, own, left_out = (_described(each) for each in (default, variant, plain))
     which = f"Variant `{variant.variant}` of agent `{variant.name}`"
     for option in (*_SHARED, "input_type"):

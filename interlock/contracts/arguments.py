@@ -11,13 +11,13 @@ from pydantic import BaseModel, RootModel
 from interlock.contracts.keys import canonical, encode
 
 
-def freeze(arguments: BaseModel) -> str:
+def freeze(arguments: BaseModel, generated: bool = True) -> str:
     """JSON that reads as the canonical form, whose times are in UTC.
 
     An argument with a time in another zone comes twice, first as the tool gets it. JSON readers
     take the last, also those of older workers, so the two spellings cannot come apart.
     """
-    plain = canonical(arguments)
+    plain = canonical(arguments, generated=generated)
     local = {name: item for name, item in _local(arguments, plain).items() if item != plain[name]}
     return f"{encode(local)[:-1]},{encode(plain)[1:]}" if local else encode(plain)
 
@@ -29,10 +29,18 @@ def as_the_tool_gets(frozen: str) -> Any:
     return json.loads(frozen, object_pairs_hook=first_wins)
 
 
-def differing(one: str, other: str) -> list[str]:
-    """The arguments that both calls have, with different values. A changed default is one."""
+def changed_defaults(one: str, other: str) -> list[str]:
+    """For calls with one digest: the arguments in which a default that both have has changed."""
     first, second = json.loads(one), json.loads(other)
-    return [name for name in first if name in second and first[name] != second[name]]
+    return [name for name in first if name in second and _differ(first[name], second[name])]
+
+
+def _differ(one: Any, other: Any) -> bool:
+    if isinstance(one, dict) and isinstance(other, dict):
+        return any(_differ(one[name], other[name]) for name in one.keys() & other.keys())
+    if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
+        return any(map(_differ, one, other))
+    return bool(one != other)
 
 
 def _local(value: Any, plain: Any) -> Any:
@@ -58,6 +66,6 @@ def _local(value: Any, plain: Any) -> Any:
             parts = [getattr(value, field.name) for field in fields(value)]
         case _:
             return plain
-    if len(parts) != len(plain):  # an extra field has the name of an alias
+    if len(parts) != len(plain):  # an extra field has the name of an alias, or one is left out
         return plain
     return dict(zip(plain, map(_local, parts, plain.values()), strict=True))

@@ -26,13 +26,14 @@ class Filled(dict[str, Any]):
     defaults: frozenset[str] = frozenset()
 
 
-def canonical(value: Any, defaults: bool = True) -> Any:
+def canonical(value: Any, defaults: bool = True, generated: bool = True) -> Any:
     """The one JSON spelling of a validated value, so that equal values have equal keys.
 
     Without `defaults` it holds only what the caller chose. Two writes are the same even if a
-    factory stamps each with the time, or a deploy adds an optional field between them.
+    factory stamps each with the time, or a deploy adds an optional field between them. Without
+    `generated` it lacks only the fields that a factory has filled.
     """
-    inner = partial(canonical, defaults=defaults)
+    inner = partial(canonical, defaults=defaults, generated=generated)
     match value:
         case Enum():
             return inner(value.value)
@@ -56,6 +57,7 @@ def canonical(value: Any, defaults: bool = True) -> Any:
                 aliases.get(name) or name: inner(item)
                 for name, item in value
                 if defaults or _chosen(value, name, item)
+                if generated or not _is_generated(value, name)
             }
         case Filled() if not defaults:
             return {name: inner(item) for name, item in value.items() if name not in value.defaults}
@@ -75,9 +77,16 @@ def _chosen(model: BaseModel, name: str, value: Any) -> bool:
     field = type(model).model_fields.get(name)
     if field is None:
         return True
-    if field.default_factory and field.default_factory not in EMPTIES:
-        return name in model.model_fields_set
-    return _not_default(field, value)
+    return name in model.model_fields_set if _generates(field) else _not_default(field, value)
+
+
+def _is_generated(model: BaseModel, name: str) -> bool:
+    field = type(model).model_fields.get(name)
+    return field is not None and _generates(field) and name not in model.model_fields_set
+
+
+def _generates(field: FieldInfo) -> bool:
+    return field.default_factory is not None and field.default_factory not in EMPTIES
 
 
 def _not_default(field: Field[Any] | FieldInfo, value: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel
 
 from interlock.contracts import dry_runs
-from interlock.contracts.arguments import differing
+from interlock.contracts.arguments import changed_defaults
 from interlock.journal.queries.summaries import SentWrite, Summary
 
 Result = Literal[
@@ -125,9 +125,11 @@ def _is_same(one: SentWrite, other: SentWrite, ignore: Collection[str]) -> bool:
 
 def _changed(one: SentWrite, other: SentWrite, ignore: Collection[str]) -> set[str]:
     """An argument that a tool has gained or lost counts only if a model gave it a value."""
-    names = {*differing(one.arguments, other.arguments)}
-    if one.digest != other.digest:
-        names |= json.loads(one.arguments).keys() ^ json.loads(other.arguments).keys()
+    if one.digest == other.digest:
+        names = changed_defaults(one.arguments, other.arguments)
+    else:
+        old, new = json.loads(one.arguments), json.loads(other.arguments)
+        names = [name for name in old | new if old.get(name, ...) != new.get(name, ...)]
     return {name for name in names if name not in ignore and f"{one.tool}.{name}" not in ignore}
 
 

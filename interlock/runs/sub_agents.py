@@ -83,17 +83,18 @@ def _outcome(run: RunTransaction, id: str) -> str | AttemptError:
 
 def _stopped(run: RunTransaction, child: str, how: str) -> str | AttemptError:
     """The parent's model is told that nothing happened only if the child's claims say so."""
-    claims = effect_rows.of_run(run.lock(), child)
-    if not claims:
+    claims, family = effect_rows.of_run(run.lock(), child), writes.of_family(run.lock(), child)
+    # A dry run has no claims, so its simulated writes stand for them.
+    applied = [
+        {"tool": x.tool, "arguments": json.loads(x.claimed) if x.claimed else x.arguments}
+        for x in family
+        if (x.stands or x.status == "simulated") and not x.delegated
+    ]
+    if not (claims or applied):
         message = f"{STOPPED} ({how}). It changed nothing."
         return AttemptError(AttemptStatus.REJECTED, {"message": message})
     if any(claim.status != "applied" for claim in claims):
         return AttemptError(
             AttemptStatus.BROKEN, {"message": f"Run {child} ended with a write of unknown outcome."}
         )
-    applied = [
-        {"tool": write.tool, "arguments": json.loads(write.claimed or "null")}
-        for write in writes.of_family(run.lock(), child)
-        if write.stands and not write.delegated
-    ]
     return dumps({"note": f"{STOPPED} ({how}) after these writes.", "writes": applied})

@@ -119,9 +119,11 @@ def _freeze(
 ) -> Call:
     call, tool = checked.call, agent.tools[checked.call.tool]
     plain = json.loads(call.arguments or "") if checked.shown else keys.canonical(arguments)
+    # An evaluation sends nothing, and a generated time or id would never match its record's.
+    generated = not run.state.config.recorded_run
     return replace(
         call,
-        arguments=call.arguments if checked.shown else freeze(arguments),
+        arguments=call.arguments if checked.shown else freeze(arguments, generated),
         digest=keys.digest_of(arguments),
         key=keys.call_key(runtime.installation, run.id, call.step, call.slot, tool.name, plain),
     )

@@ -62,7 +62,11 @@ def definition(db: Connection, runtime: Runtime, start: Start, origin: Origin) -
                 f"The agent {agent.name} has no variant {start.variant!r}. It has: {has}."
             )
         return variants[agent.name, start.variant]
-    if start.variant or start.undo is not None or not any(x == agent.name for x, _ in variants):
+    if start.variant or start.undo is not None:
+        return agent
+    if origin.variant and (agent.name, origin.variant) not in variants:
+        runtime.leave_to_its_workers(db, agent.name, origin.variant)
+    if not any(name == agent.name for name, _ in variants):
         return agent
     if origin.config.get("recorded_run"):
         chosen = runtime.evaluated_variant

@@ -5,8 +5,10 @@ import json
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated
+from uuid import UUID, uuid4
 
 import pytest
+from pydantic import Field, create_model
 from pydantic_evals import Dataset
 from pydantic_evals import evaluators as judges
 
@@ -279,6 +281,41 @@ async def test_a_changed_default_is_a_difference_and_a_new_one_is_not(world, ser
     assert results(changed) == ["unrecorded_read", "different_writes"]
     assert ("JPY" in changed.runs[0].message, changed.runs[1].changed) == (True, ["send.currency"])
     assert (await evaluate(world, version(scripts, more=True))).passed
+
+
+async def test_a_default_that_a_factory_makes_is_no_difference(world, serve):
+    def version(usual="USD", **more):
+        stamp = (UUID, Field(default_factory=uuid4))
+        Line = create_model("Line", cents=int, currency=(str, usual), id=stamp, **more)
+
+        @tool(effect="read")
+        def quote(lines: list[Line]) -> str:
+            return "fair"
+
+        @tool
+        def send(lines: list[Line], id: Annotated[UUID, Field(default_factory=uuid4)]) -> str:
+            return "sent"
+
+        send.guard(lambda lines: ask("Large.") if lines[0].cents > 100 else None)
+        return agent(script, quote, send)
+
+    def script(text):
+        name, cents = text.split()
+        return [call(name, lines=[{"cents": int(cents)}]), lambda heard: str(heard[-1])]
+
+    async with serve(version()):
+        for text in ("quote 1", "send 1"):
+            await world.run("agent", text)
+        await world.wait(large := await world.start("agent", "send 500"))
+        [approval] = await world.approvals.list()
+        await world.approvals.deny(approval.id, by="ann", why="No.")
+        await world.result(large)
+    for same in (version(), version(memo=(str, ""))):
+        report = await evaluate(world, same)
+        assert [(x.result, x.output_differs) for x in report.runs] == [("same_writes", False)] * 3
+    changed = await evaluate(world, version("JPY"))
+    assert results(changed) == ["unrecorded_read", "different_writes", "different_writes"]
+    assert changed.runs[1].changed == ["send.lines"]
 
 
 async def test_a_write_counts_if_it_was_sent_whatever_its_target_said(world, serve):

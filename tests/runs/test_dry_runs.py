@@ -8,6 +8,7 @@ import pytest
 from pydantic import BaseModel
 
 from interlock import (
+    Abandon,
     Budget,
     IdInUse,
     Limits,
@@ -218,6 +219,22 @@ def test_only_a_write_has_a_simulate_hook():
     for unfit in (tool(lambda: 1, name="look", effect="read"), agent([]).as_tool("Helps.")):
         with pytest.raises(DefinitionError, match="remove its simulate hook"):
             unfit.simulate(lambda: 1)
+
+
+@pytest.mark.parametrize("first", [[], [PAY]], ids=["nothing", "a write"])
+async def test_a_parent_is_told_what_a_stopped_sub_agent_did_as_a_real_one_is(
+    world, serve, ledger, first
+):
+    @tool(effect="read")
+    def give_up() -> str:
+        raise Abandon("It cannot be done.")
+
+    clerk = agent([*first, call("give_up")], paying(ledger.url), give_up, name="clerk")
+    script = [call("clerk", input="A"), lambda heard: str(heard[-1])]
+    async with serve(agent(script, clerk.as_tool("Pays."))):
+        dry = await world.result(await world.start("agent", "go", dry_run=True))
+        assert dry == await world.run("agent", "go")
+    assert ("after these writes" if first else "It changed nothing") in dry
 
 
 async def test_parallel_sub_agents_simulate_one_write_once(world, serve, ledger):

@@ -204,6 +204,34 @@ def test_what_a_variant_leaves_out_is_the_defaults():
         Agent("agent")
 
 
+def test_a_variant_can_set_an_option_back_to_its_usual_value():
+    usual = {"timeout": 300, "retry": Retry(), "model_settings": {}, "fallbacks": []}
+    own = {"timeout": 20, "retry": Retry(max_attempts=9), "model_settings": {"temperature": 1}}
+    default = agent([], fallbacks=[ScriptedModel([])], **own)
+    [served] = AgentRegistry([default, Agent("agent", variant="b", **usual)]).variants.values()
+    assert (served.policy.timeout, served.policy.retry) == (300, Retry())
+    assert (served.model_settings, served.fallbacks) == ({}, [])
+    assert Agent("a", model="test").version == Agent("a", model="test", timeout=300).version
+
+
+async def test_a_fork_waits_for_a_worker_that_has_its_sources_variant(world, serve, ledger):
+    default, variant = pair(paying(ledger.url), other=[PAY, "b"])
+    async with serve(default, variant):
+        await world.result(run := await world.start("agent", "go", variant="b"))
+    # As if that worker were still there, and the other one got each task first.
+    world.sql("UPDATE agents SET seen_at = now() + interval '1 hour'")
+    async with serve(default):
+        fork = await world.fork(run, 1)
+
+        async def was_tried():
+            pending = (await world.handle(fork).describe()).raw_description.pending_activities
+            return any(each.attempt > 1 for each in pending) or len(await world.runs()) > 1
+
+        await until(was_tried)
+    async with serve(default, variant):
+        assert await world.result(fork) == "b"
+
+
 async def test_a_fork_and_a_backtest_keep_to_a_runs_variant(world, serve, ledger):
     default, variant = pair(paying(ledger.url), other=[PAY, "b"])
     variant.guard(lambda: deny("Not in this variant."))

@@ -20,7 +20,7 @@ from sqlalchemy import (
     true,
 )
 
-from interlock.contracts.arguments import differing
+from interlock.contracts.arguments import changed_defaults
 from interlock.contracts.calls import SIMULATED, Call
 from interlock.contracts.events import EventType
 from interlock.contracts.verdicts import Charge, Claim
@@ -180,7 +180,7 @@ def recorded_call(run: RunTransaction, call: Call) -> AnyRow | None:
         .where(runs.c.id.in_(_family(run.state.config.recorded_run)), *same)
         .order_by(*_OLDEST_FIRST)
     ).all()
-    alike = [row for row in found if not differing(row.arguments, call.arguments or "{}")]
+    alike = [row for row in found if not changed_defaults(row.arguments, call.arguments or "{}")]
     return _corresponding(run, alike, *same)
 
 
