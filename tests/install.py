@@ -27,7 +27,7 @@ class User:
         self.folder, self.env = folder, environment()
         del self.env["PYTHONPATH"]
         subprocess.run([python, "-m", "venv", folder / ".venv"], check=True)
-        self.run("pip", "install", "--quiet", *packages)
+        self.run("pip", "install", "--quiet", "--no-compile", *packages)
 
     def start(self, program, *arguments, **settings):
         command = [self.folder / ".venv/bin" / program, *arguments]

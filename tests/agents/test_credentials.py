@@ -47,6 +47,7 @@ class Echo(BaseModel):
 @pytest.mark.parametrize(
     "given", [TOKEN, {"Authorization": f"Bearer {TOKEN}"}, Login(SecretStr(TOKEN))], ids=type
 )
+@pytest.mark.slow
 async def test_a_credential_reaches_each_attempt_and_is_stored_nowhere(
     world, serve, given, caplog, receiver
 ):
@@ -266,6 +267,7 @@ async def test_a_limit_for_each_tenant_holds_up_no_other(world, serve, ledger):
         assert [await world.result(run) for run in (first, second)] == ["ok", "ok"]
 
 
+@pytest.mark.slow
 async def test_two_tenants_outages_open_no_breaker_for_a_third(world, serve, ledger):
     ledger.fault = lambda body: 503 if body["order_id"] == "down" else None
     pay = paying(ledger.url, per_tenant=True, retry=Retry(max_attempts=1))

@@ -25,6 +25,7 @@ async def test_a_transient_error_falls_back_and_a_bad_request_does_not(world, se
     assert asked == ["model:openai:scripted", "model:openai:scripted#2"]
 
 
+@pytest.mark.slow
 async def test_a_model_whose_breaker_is_open_is_passed_over(world, serve):
     with OpenAI(*[DOWN] * 99) as first:
         spare = ScriptedModel(["spare"])

@@ -34,6 +34,7 @@ def kill(folder):
     os.kill(int((folder / "pid").read_text()), signal.SIGKILL)
 
 
+@pytest.mark.slow
 async def test_listed_tools_pass_the_guardrails_and_the_ledger(world, serve, stdio, ledger):
     server = stdio()
     pay = server.tool("pay", rejected_if="is closed", scopes=["pay"])
@@ -61,6 +62,7 @@ async def test_listed_tools_pass_the_guardrails_and_the_ledger(world, serve, std
 
 
 @pytest.mark.parametrize("transport", ["stdio", "http"])
+@pytest.mark.slow
 async def test_killing_the_server_during_a_write(world, serve, stdio, ledger, tmp_path, transport):
     port = free_port()
 

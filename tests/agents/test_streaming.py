@@ -2,6 +2,7 @@
 
 import asyncio
 
+import pytest
 from pydantic_ai.models.function import FunctionModel
 
 from interlock import Agent
@@ -35,6 +36,7 @@ async def test_a_viewer_reconnects_and_sees_the_abandoned_attempt(world, serve):
     assert "Help" not in (await world.handle(run).fetch_history()).to_json()
 
 
+@pytest.mark.slow
 async def test_the_command_and_the_api_stream(world, serve, api, ledger, id):  # noqa: F811
     script = [["One \x1b[2J moment.", PAY], "Paid in full."]
     async with serve(agent(script, paying(ledger.url), stream=True)):

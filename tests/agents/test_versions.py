@@ -84,6 +84,7 @@ def test_an_upgrade_that_adds_an_option_or_rewrites_a_built_in_changes_no_versio
 
 
 @pytest.mark.parametrize("given", [None, "4f2a9c1"])
+@pytest.mark.slow
 async def test_a_verdict_names_its_version_release_and_rules(
     world, serve, ledger, monkeypatch, given
 ):

@@ -31,6 +31,7 @@ def agent(script, *tools, name="agent", **options):
     return Agent(name, model=ScriptedModel(script), tools=tools, **options)
 
 
+@pytest.mark.slow
 async def test_a_file_anywhere_in_an_input_reaches_the_model_and_ctx(world, serve):
     seen = []
 

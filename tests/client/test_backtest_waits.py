@@ -2,11 +2,14 @@
 
 from datetime import timedelta
 
+import pytest
+
 from interlock import ask, hold
 from tests.runs.test_approvals import waiting
 from tests.support.payments import PAY, agent, paying
 
 
+@pytest.mark.slow
 async def test_a_change_of_time_or_of_approvers_is_listed(world, serve, ledger):
     def payer(*rules, shadow=False):
         pay = paying(ledger.url)

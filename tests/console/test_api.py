@@ -158,10 +158,12 @@ async def test_an_outage_is_a_503_that_names_no_host(world, tmp_path):
             assert "127.0.0.1" not in answer.text
 
 
-@pytest.mark.timeout(900)
 @pytest.mark.slow
 async def test_schemathesis_finds_no_fault(api, world, serve, tmp_path, monkeypatch):
+    # No worker is there, so each request would wait for as long as it may.
     monkeypatch.setattr(sending, "ADMISSION_WAIT", 0)
+    waits = Client.call
+    monkeypatch.setattr(Client, "call", lambda *args, **named: waits(*args, **named | {"wait": 0}))
     monkeypatch.setattr(feed.Streams, "closing", True)  # each stream ends after one poll
     async with serve(STUCK):
         run = await world.parked("retries_exhausted", input="down", principal=ACME)

@@ -1,5 +1,7 @@
 """Giving results and taking writes back, over HTTP."""
 
+import pytest
+
 from tests.support import api as support
 from tests.support.payer import balances, paid, payer, undone, waiting
 
@@ -42,6 +44,7 @@ async def test_a_sender_is_told_what_became_of_its_delivery(api, world, serve, l
     assert (await world.dlq.show(ours)).reason == "conflicting_outcome"
 
 
+@pytest.mark.slow
 async def test_operators_undo_and_reverse_under_their_own_names(api, world, serve, ledger):
     async def act(path, run_id, **body):
         answer = await api.post("operate", path, {"why": "Wrong."} | body, run_id=run_id)

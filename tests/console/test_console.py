@@ -23,6 +23,7 @@ pytestmark = support.needs_chromium
 ESCAPES = "\x1b[2J\x1b]0;title\x07\u202e"
 
 
+@pytest.mark.slow
 async def test_a_call_arrives_live_and_is_approved(console, world, serve, ledger):
     await console.open("approvals", "acme")
     await console.shows("Nothing waits for approval")
@@ -146,6 +147,7 @@ async def test_a_decision_that_comes_second_is_refused(console, world, serve, le
     assert ledger.requests == []
 
 
+@pytest.mark.slow
 async def test_dead_letters_are_redriven_singly_and_by_cause(console, world, serve, ledger):
     ledger.fault = lambda _: 503
     pay = paying(ledger.url, retry=Retry(max_attempts=1))
@@ -327,6 +329,7 @@ async def test_the_overview_counts_runs_and_names_the_bottleneck(console, world,
     await console.shows("Too few runs to compare")
 
 
+@pytest.mark.slow
 async def test_markup_and_terminal_escapes_stay_text(console, world, serve):
     hostile, page = MARKUP + ESCAPES, console.page
 

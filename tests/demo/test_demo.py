@@ -145,6 +145,7 @@ def test_the_verdict_comes_from_the_ledger_and_the_runs(requests, runs, missed, 
     assert passed == (words == "PASSED.")
 
 
+@pytest.mark.slow
 def test_a_bad_model_is_refused_before_anything_starts(tmp_path):
     done = subprocess.run(
         [*INTERLOCK, "demo", "--model", "nonsense:model"],

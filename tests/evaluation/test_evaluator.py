@@ -77,6 +77,7 @@ def results(report):
     return [run.result for run in report.runs]
 
 
+@pytest.mark.slow
 async def test_each_kind_of_difference_is_told_apart(world, serve, shop, ledger, looked):
     async with serve(shop(usual)):
         for order in "ABCD":
@@ -198,6 +199,7 @@ async def test_a_run_whose_course_a_person_changed_is_left_out_unless_named(worl
         await evaluate(world, asking, run_ids=[named.dry_run_id])
 
 
+@pytest.mark.slow
 async def test_sensitive_values_are_compared_but_not_shown_and_are_erased(world, serve):
     @tool
     def wire(iban: Annotated[str, Sensitive]) -> str:
@@ -336,6 +338,7 @@ async def test_a_write_counts_if_it_was_sent_whatever_its_target_said(world, ser
     assert results(await evaluate(world, trying(900, 500, 100))) == ["different_writes"]
 
 
+@pytest.mark.slow
 async def test_runs_that_raced_for_a_write_or_a_quota_are_the_same(world, serve, shop, ledger):
     scripts = {"a": ("A", 600), "b": ("A", 601), "c": ("C", 602)}
     racing = shop(lambda text: [pay(*scripts[text]), "Done."])

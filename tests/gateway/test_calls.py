@@ -306,6 +306,7 @@ async def test_a_gateway_and_an_agent_share_a_once_per_write(world, serve, ledge
     assert len(ledger.requests) == 1
 
 
+@pytest.mark.slow
 async def test_a_gateway_and_an_agent_are_not_taken_for_each_other(world, serve, ledger, id):
     async with serve(Gateway("desk", tools=[paying(ledger.url)]), talker := agent(["ok"])):
         with pytest.raises(Invalid, match="agent is an agent, not a gateway"):

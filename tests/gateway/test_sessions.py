@@ -142,6 +142,7 @@ async def test_a_sub_agent_is_grounded_by_the_session_and_not_by_its_task(desk, 
 
 
 @pytest.mark.parametrize("asks", ["the session", "the target"])
+@pytest.mark.slow
 async def test_writes_at_once_are_never_guarded_against_the_same_facts(desk, ledger, asks):
     pay = paying(ledger.url)
     if asks == "the session":
@@ -222,6 +223,7 @@ async def test_a_rule_that_asks_for_a_result_that_was_never_verified_needs_a_per
     assert ledger.payments == [A1]
 
 
+@pytest.mark.slow
 async def test_an_agent_that_keeps_being_refused_is_told_to_stop_and_alerts_once(
     world, receiver, desk, ledger
 ):

@@ -58,6 +58,7 @@ def test_each_table_that_names_a_run_is_erased_or_known_to_stay():
     assert naming - apart == {table.name for table in erase._CONTENT}
 
 
+@pytest.mark.slow
 async def test_a_principal_is_erased_with_all_that_came_of_their_runs(world, serve, ledger):
     failures = [Unavailable(f"no mailbox {MARK}")]
 
@@ -129,6 +130,7 @@ async def has_closed(world, run):
     return (await world.handle(run).describe()).status.name != "RUNNING"
 
 
+@pytest.mark.slow
 async def test_one_run_is_erased_after_a_crash_and_its_order_is_not_paid_again(
     world, serve, ledger, monkeypatch
 ):
@@ -181,6 +183,7 @@ async def test_what_cannot_be_erased_is_refused_whole(world, serve, ledger):
     assert world.sql("SELECT count(*) FROM workflow_events") == before
 
 
+@pytest.mark.slow
 async def test_a_gateways_sessions_are_erased_and_repeat_nothing(world, serve, ledger):
     arguments = {"order_id": "A1", "cents": 100, "note": MARK}
     asking = {"session": f"of {MARK}", "principal": ANN}
@@ -203,6 +206,7 @@ async def test_a_gateways_sessions_are_erased_and_repeat_nothing(world, serve, l
     assert len(ledger.payments) == 1
 
 
+@pytest.mark.slow
 async def test_a_caller_who_was_told_to_ask_again_repeats_nothing(world, serve, ledger):
     ledger.faults.append("lose")
     pay = partial(world.call, "desk", "pay", {"order_id": "A1", "cents": 1}, principal=ANN, wait=0)

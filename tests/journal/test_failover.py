@@ -22,6 +22,7 @@ def port(db):
     return int(db.scalar(text("SHOW port")))
 
 
+@pytest.mark.slow
 async def test_workers_and_clients_follow_a_failover(world, serve, ledger, interlock_stack):
     database = make_url(world.database_url).database
     with Standby(interlock_stack) as standby:

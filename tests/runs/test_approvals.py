@@ -232,6 +232,7 @@ async def test_an_identical_write_asks_once_something_came_between(world, serve,
     assert [each["order_id"] for each in ledger.payments] == ["A1", "B2", "A1"]
 
 
+@pytest.mark.slow
 async def test_three_rounds_are_three_notices(world, serve, ledger, receiver):
     receiver.refusals = 1
     async with serve(agent([pay(1), pay(2), pay(3), "ok"], gated(ledger))):

@@ -14,6 +14,7 @@ def chat(**options):
     return agent([lambda heard: f"You said: {heard[-1]}"] * 99, conversational=True, **options)
 
 
+@pytest.mark.slow
 async def test_a_conversation_by_signals(world, serve, id):
     talker = chat(limits=Limits(max_steps=1))
     handle = await world.start_plainly({"agent": "agent", "input": "0"}, id=id)

@@ -175,6 +175,7 @@ async def test_an_unknown_write_outlives_its_run(world, serve, ledger, fault, en
         await world.dlq.retry(run)
 
 
+@pytest.mark.slow
 async def test_bulk_retry_filters_rehearses_and_leaves_unknown_writes(world, serve, ledger):
     ledger.fault = lambda body: 503
     once = Retry(max_attempts=1)

@@ -163,6 +163,7 @@ async def test_sub_agents_are_dry_too(world, serve, ledger):
 
 
 @pytest.mark.parametrize("delegated", [False, True])
+@pytest.mark.slow
 async def test_it_ends_where_a_real_run_would_park(world, serve, ledger, receiver, delegated):
     @tool(effect="read", retry=Retry(max_attempts=8))
     def look() -> str:

@@ -17,6 +17,7 @@ def holding(url, duration):
     return pay
 
 
+@pytest.mark.slow
 async def test_a_hold_ends_with_another_look_and_keeps_its_approval(interlock, ledger):
     pay, seen, blocked = holding(ledger.url, DAYS), [], []
     pay.guard(lambda ctx: seen.append(ctx.proposed_at) or ask("Large."))
@@ -65,6 +66,7 @@ async def test_it_is_a_timer_that_a_reset_keeps_and_a_cancel_ends(world, serve, 
     assert ledger.requests == []
 
 
+@pytest.mark.slow
 async def test_a_short_hold_ends_by_itself_and_an_endless_one_parks(world, serve, ledger):
     endless = paying(ledger.url)
     endless.guard(lambda ctx: hold("Later.", until=ctx.now + timedelta(seconds=0.01)))

@@ -15,6 +15,7 @@ from tests.support.payments import PAY, agent, paying
 from tests.support.world import until
 
 
+@pytest.mark.slow
 async def test_letters_of_one_cause_are_one_alert_and_one_all_clear(
     world, serve, ledger, receiver, id
 ):
@@ -78,6 +79,7 @@ async def test_a_run_that_is_always_the_probe_parks_too(world, serve, ledger):
     assert len(ledger.requests) <= 2
 
 
+@pytest.mark.slow
 async def test_limits_on_a_tool_hold_across_workers(world, serve):
     lock, flying = threading.Lock(), [0]
 

@@ -5,6 +5,7 @@ import json
 import threading
 from datetime import timedelta
 
+import pytest
 from pydantic import BaseModel
 from temporalio import workflow
 
@@ -101,6 +102,7 @@ async def test_a_child_that_has_failed_is_not_asked_about_again(world, serve):
         assert world.sql("SELECT FROM approvals") == []
 
 
+@pytest.mark.slow
 async def test_a_cancelled_parent_is_in_doubt_only_as_long_as_its_children(world, serve, ledger):
     pay = voidable(transferring(ledger.url), ledger.url)
     async with serve(boss(["A 1", "B 1"], pays, pay, parallel=2)):

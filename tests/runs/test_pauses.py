@@ -107,6 +107,7 @@ async def test_reconciling_goes_on_and_an_undo_waits(world, serve, ledger):
     assert amounts(ledger) == [100, -100]
 
 
+@pytest.mark.slow
 async def test_a_long_pause_ages_nothing_and_calls_are_guarded_again(interlock, ledger):
     pay, blocked = paying(ledger.url), set()
     pay.guard(lambda order_id: deny("Blocked.") if order_id in blocked else None)

@@ -40,6 +40,7 @@ async def test_a_child_runs_once_as_a_child_workflow(world, serve, ledger):
     await Replayer(workflows=[], plugins=[InterlockPlugin()]).replay_workflow(history)
 
 
+@pytest.mark.slow
 async def test_a_child_has_at_most_its_parents_scopes(world, serve, ledger):
     pay = paying(ledger.url, scopes=["pay"])
     helper = agent([PAY, "done"], pay, name="clerk")
@@ -83,6 +84,7 @@ async def test_delegating_launders_no_value_and_resets_no_quota(world, serve, le
     assert (sent, len(ledger.payments)) == (["GOOD-1"], 1)
 
 
+@pytest.mark.slow
 async def test_a_child_spends_its_parents_budget(world, serve):
     @tool(effect="read")
     async def look(n: int) -> str:
@@ -109,6 +111,7 @@ def held(url):
 
 
 @pytest.mark.parametrize("how", ["cancel", "terminate", "reset and cancel"])
+@pytest.mark.slow
 async def test_a_child_stops_with_its_parent(world, serve, ledger, how):
     async with serve(agent([ASK_CLERK, "ok"], held(ledger.url))):
         run = await world.start("agent", "go")

@@ -42,6 +42,7 @@ async def undone(world, run):
     return await world.result(await world.undo(run, by="op", why="A mistake."))
 
 
+@pytest.mark.slow
 async def test_writes_are_undone_newest_first_once_and_free_their_identities(world, serve, ledger):
     pay = undoable(ledger)
     clerk = agent([PAY_MORE, "paid"], pay, name="clerk").as_tool("Pays.")

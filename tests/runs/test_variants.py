@@ -46,6 +46,7 @@ def test_a_larger_share_keeps_the_ids_of_a_smaller_one(id, one, other):
     assert small in (None, large)
 
 
+@pytest.mark.slow
 async def test_new_runs_follow_the_rollout_and_open_ones_keep_their_variant(world, serve, id):
     chat = agent(["a1", "a2"], conversational=True), agent(["b1", "b2"], variant="b")
     async with serve(*chat):

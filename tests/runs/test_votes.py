@@ -165,6 +165,7 @@ async def test_votes_at_once_count_once_each_and_one_no_or_an_end_outweighs_them
     assert [each["cents"] for each in ledger.payments] == [1]
 
 
+@pytest.mark.slow
 async def test_approvals_outlast_a_hold(interlock, ledger):
     made = gated(ledger, approvers=2)
     due = timedelta(days=20)  # an approval lasts for seven

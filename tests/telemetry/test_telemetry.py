@@ -249,6 +249,7 @@ async def test_a_fork_is_traced_too(world, spawn, collector, id):
     assert "Telemetry failed" not in worker.log.read_text()
 
 
+@pytest.mark.slow
 async def test_a_host_s_provider_and_temporal_s_interceptor(world, spawn, ledger, collector, id):
     opted_in = {"OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT": "SPAN_ONLY"}
     spawn(*UNCACHED, "host", TRACES_URL=f"{collector.url}/v1/traces", **opted_in)

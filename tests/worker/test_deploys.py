@@ -130,6 +130,7 @@ async def test_what_a_newer_version_wrote_is_left_to_it(world, serve):
         await until(lambda: chat.model.requests == 2)
 
 
+@pytest.mark.slow
 def test_many_processes_migrate_at_once_and_the_schema_matches_the_code(server_url):
     with scratch_database(server_url) as url, ThreadPoolExecutor(4) as pool:
         # Each waits with its imports done, so that they reach the database together.

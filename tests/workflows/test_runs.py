@@ -193,6 +193,7 @@ async def test_reads_run_together_writes_in_order_and_results_by_position(world,
     assert (heard, written) == (["go", 1, "invalid_arguments", 2, 3, 1, 2], [1, 2])
 
 
+@pytest.mark.slow
 async def test_a_long_run_continues_as_new_and_history_does_not_grow_with_results(world, serve, id):
     @tool(effect="read")
     async def page(n: int) -> str:
@@ -226,6 +227,7 @@ async def test_the_step_limit_parks_the_run_until_it_is_raised(world, serve):
     assert world.sql("SELECT max_steps FROM workflow_runs") == [(7,)]
 
 
+@pytest.mark.slow
 async def test_no_result_runs_its_tool_again(world, serve):
     cycle = []
     cycle.append(cycle)
